@@ -1,0 +1,1 @@
+"""The `gaze-ros` command, one file a subcommand."""

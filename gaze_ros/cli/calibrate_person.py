@@ -1,0 +1,85 @@
+"""`gaze-ros calibrate person`."""
+
+import json
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from gaze_ros.cli.options import add_input, add_settings, check_outputs, open_input, settings_from
+from gaze_ros.core.profile import Profile
+from gaze_ros.intent.personal_calibration import calibrate
+from gaze_ros.intent.spots import LookGatherer, Spot, read_spots
+from gaze_ros.vision.sources.choose import Intrinsics
+from gaze_ros.vision.stream import tracked, waiting_tracker
+from gaze_ros.vision.tracker import ScheduledTrackerConfig
+
+_LEAD_IN_S = 3.0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument("--spots", type=Path, required=True, help="where to look, in order")
+    parser.add_argument(
+        "--output", type=Path, required=True, help="the profile; a better one stays"
+    )
+    parser.add_argument("--face", help="the person's id, if others are in view")
+    add_settings(parser, ScheduledTrackerConfig(), "tracker")
+
+
+def run(arguments: Namespace) -> None:
+    output = arguments.output
+    check_outputs([output], [arguments.input, arguments.spots, arguments.camera])
+    spots = read_spots(arguments.spots)
+    old = Profile.load(output) if output.exists() else None
+    gatherer = LookGatherer(spots, arguments.face)
+    weights = _gather(arguments, spots, gatherer)
+    seen, looks = gatherer.looks()
+    result = calibrate(looks, weights)
+    good = looks.subset(result.kept)
+    before = float(good.errors().mean())
+    with_old = float(good.errors(old).mean()) if old and old.weights == weights else None
+    saved = result.held_out < (before if with_old is None else min(before, with_old))
+    if saved:
+        result.profile.save(output)
+    used = [spot for spot, kept in zip(seen, result.kept, strict=True) if kept]
+    figures = {
+        "looks": len(used),
+        "rejected": [spot.name for spot in spots if not any(spot is other for other in used)],
+        "before_deg": round(math.degrees(before), 2),
+        "old_profile_deg": with_old and round(math.degrees(with_old), 2),
+        "after_deg": round(math.degrees(result.held_out), 2),
+        "saved": saved,
+    }
+    if arguments.json:
+        print(json.dumps(figures))
+        return
+    print(f"Used {len(used)} looks. Rejected: {figures['rejected'] or 'none'}.")
+    earlier = f", {figures['old_profile_deg']}° with the old profile" if with_old else ""
+    print(
+        f"Held-out error: {figures['before_deg']}° before{earlier}, {figures['after_deg']}° after."
+    )
+    print(f"Wrote {output}." if saved else f"That is no better, so {output} is left as it was.")
+
+
+def _gather(arguments: Namespace, spots: Sequence[Spot], gatherer: LookGatherer) -> str:
+    """Play or prompt the looks. Returns the fingerprint of the model that saw them."""
+    intrinsics = Intrinsics(arguments.camera)
+    tracker = waiting_tracker(settings_from(arguments, ScheduledTrackerConfig()))
+    source = open_input(arguments)
+    unprompted, start = list(spots) if source.live else [], None
+    if source.live:
+        order = ", ".join(spot.name for spot in spots)
+        print(f"At each beep, look at the next of: {order}.", file=sys.stderr)
+    for frame, rays in tracked(source, tracker, intrinsics):
+        if start is None:
+            start = frame.stamp + (_LEAD_IN_S if source.live else 0)
+        elapsed = frame.stamp - start
+        if elapsed >= spots[-1].end:
+            break
+        if unprompted and elapsed >= unprompted[0].start:
+            print(f"\aLook at: {unprompted.pop(0).name}", file=sys.stderr, flush=True)
+        if elapsed >= 0:
+            gatherer.add(elapsed, rays)
+    return tracker.estimator.weights.fingerprint

@@ -1,0 +1,52 @@
+"""`gaze-ros`: chooses the subcommand, and turns an error into one line and exit status 2."""
+
+import logging
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from gaze_ros.core.errors import GazeRosError, InputError
+
+_COMMANDS = {
+    "track": "Write the gaze rays of a picture, folder, video, camera or bag.",
+    "demo": "Run the ROS nodes on a portrait or your own input, and write a picture.",
+    "calibrate": "Fit one person's profile, or a model's cone.",
+    "evaluate": "Measure a model's error on labelled pictures.",
+    "train": "Train a network.",
+    "render": "Write a data set of rendered people.",
+    "label": "Add landmarks and gaze from other models to photographs.",
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}: see `{self.prog} --help`")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand, and return the exit status."""
+    argv = sys.argv[1:] if argv is None else list(argv)
+    logging.basicConfig(format="gaze-ros: %(message)s")
+    parser = _Parser(prog="gaze-ros", description="Tells a robot where a person is looking.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in _COMMANDS.items():
+            subparser = subparsers.add_parser(name, help=summary, description=summary)
+            if argv[:1] == [name]:  # Only the chosen one's libraries are loaded.
+                command = import_module(f"gaze_ros.cli.{name}")
+                command.add_arguments(subparser)
+                subparser.set_defaults(run=command.run)
+        arguments = parser.parse_args(argv)
+        arguments.run(arguments)
+    except BrokenPipeError:
+        sys.stdout = None  # The reader, such as `head`, has gone: nothing is left to flush to.
+        return 128 + signal.SIGPIPE
+    except (GazeRosError, OSError) as error:
+        print(f"gaze-ros: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,1 @@
+"""What rays mean: for now, one person's calibration."""

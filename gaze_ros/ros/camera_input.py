@@ -1,0 +1,81 @@
+"""Subscribing to a camera: each newest colour picture, with whatever depth is at hand."""
+
+from collections import deque
+from collections.abc import Callable
+
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from gaze_ros.core.arrays import Array
+from gaze_ros.core.camera import Camera
+from gaze_ros.core.errors import InputError
+from gaze_ros.ros.inputs import START_A_CAMERA, Input, InputConfig
+from gaze_ros.vision.lifting import check_depth
+from gaze_ros.vision.sources import messages
+from gaze_ros.vision.sources.frame import Frame
+
+
+class CameraInput:
+    """Never waits for depth: a head moves little in a frame, so the last one serves."""
+
+    def __init__(
+        self, node: Node, config: InputConfig, deliver: Callable[[Header, Frame], None]
+    ) -> None:
+        """Frames are delivered only with a camera, once there has been a usable CameraInfo."""
+        self._deliver = deliver
+        self._camera: Camera | None = None
+        self._depths: deque[tuple[float, Array]] = deque(maxlen=3)
+        self._depth_fault, self.frames = "", 0
+        # In this order, since the executor serves subscriptions in the order of their making.
+        self._info = Input(
+            node, CameraInfo, messages.INFO_TOPIC, self._on_info, config, "calibrate the camera"
+        )
+        self._depth = Input(
+            node, Image, messages.DEPTH_TOPIC, self._on_depth, config, "set align_depth.enable"
+        )
+        self._colour = Input(
+            node, Image, messages.COLOUR_TOPIC, self._on_colour, config, START_A_CAMERA
+        )
+
+    def errors(self) -> list[str]:
+        """Why no frames are delivered. One CameraInfo is enough, so its silence is then none."""
+        info = "" if self._camera else self._info.problem()
+        return [self._colour.problem(), info and f"no usable CameraInfo: {info}"]
+
+    def warnings(self) -> list[str]:
+        """Why frames have no depth."""
+        problem = self._depth.problem() or self._depth_fault
+        return [f"distance comes from face size, as {problem}"] if problem else []
+
+    def _on_info(self, message: CameraInfo) -> None:
+        self._camera = None
+        self._camera = messages.camera_of(message)
+
+    def _on_depth(self, message: Image) -> None:
+        depth = messages.depth_of(message)
+        self._depths.append((messages.seconds(message.header), depth))
+
+    def _on_colour(self, message: Image) -> None:
+        picture, stamp = messages.picture_of(message), messages.seconds(message.header)
+        if self._camera is None:
+            return
+        messages.check_size(self._camera, picture)
+        depth = self._depth_near(stamp, self._camera)
+        frame = Frame(picture, stamp, self._colour.name, self.frames, depth, self._camera)
+        self.frames += 1
+        self._deliver(message.header, frame)
+
+    def _depth_near(self, stamp: float, camera: Camera) -> Array | None:
+        if not self._depths:
+            return None
+        then, depth = min(self._depths, key=lambda entry: abs(entry[0] - stamp))
+        try:
+            if abs(then - stamp) > messages.DEPTH_SKEW_S:
+                raise InputError("its stamps are over 0.1 s from colour's: set enable_sync")
+            check_depth(camera, depth)
+        except InputError as error:
+            self._depth_fault = f"{self._depth.name}: {error}"
+            return None
+        self._depth_fault = ""
+        return depth

@@ -1,0 +1,35 @@
+"""Publishing frames under realsense2_camera's names."""
+
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from gaze_ros.core.camera import Camera
+from gaze_ros.ros.conversion import image_message, info_message, time_message
+from gaze_ros.vision.sources.frame import Frame
+from gaze_ros.vision.sources.messages import COLOUR_TOPIC, DEPTH_TOPIC, INFO_TOPIC
+
+OPTICAL_FRAME = "camera_color_optical_frame"
+
+
+class CameraOutput:
+    """One camera's publishers."""
+
+    def __init__(self, node: Node, frame_id: str) -> None:
+        self._frame_id = frame_id
+        self._info = node.create_publisher(CameraInfo, INFO_TOPIC, 5)
+        self._depth = node.create_publisher(Image, DEPTH_TOPIC, 5)
+        self._colour = node.create_publisher(Image, COLOUR_TOPIC, 5)
+
+    @property
+    def listeners(self) -> int:
+        """How many subscribe to colour."""
+        return int(self._colour.get_subscription_count())
+
+    def publish(self, frame: Frame, camera: Camera, stamp_ns: int) -> None:
+        """Colour goes last, so that whoever it wakes already has the rest."""
+        header = Header(stamp=time_message(stamp_ns), frame_id=frame.frame_id or self._frame_id)
+        self._info.publish(info_message(header, camera))
+        if frame.depth is not None and self._depth.get_subscription_count():
+            self._depth.publish(image_message(header, frame.depth))
+        self._colour.publish(image_message(header, frame.rgb))

@@ -1,0 +1,106 @@
+"""player_node: a webcam, picture, folder, video or rosbag as a camera's topics."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from gaze_ros.core.config import Config, setting
+from gaze_ros.ros.bags import ResultReplay
+from gaze_ros.ros.camera_output import OPTICAL_FRAME, CameraOutput
+from gaze_ros.ros.capture import Capture
+from gaze_ros.ros.conversion import time_message
+from gaze_ros.ros.health import Health, Report, every
+from gaze_ros.ros.parameters import declare_config
+from gaze_ros.ros.running import Finished, run
+from gaze_ros.vision.sources.choose import Intrinsics, is_webcam, open_source
+from gaze_ros.vision.sources.frame import Frame
+from gaze_ros.vision.sources.pacing import paced
+
+_SETTLE_S = 0.7
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerConfig(Config):
+    """player_node's parameters."""
+
+    input: str = setting("0", "A webcam index, picture, folder, video, recording or rosbag.")
+    camera_file: str = setting("", "Intrinsics. Without any, a 70° field of view is assumed.")
+    topic: str = setting("", "The colour topic, if a bag has several.")
+    frame_id: str = setting(OPTICAL_FRAME, "The optical frame, unless a bag names its own.")
+    speed: float = setting(1.0, "The rate of play, against real time.", within=(0.01, 100.0))
+    clock: bool = setting(False, "Publish the stamps on /clock, for `use_sim_time`.")
+    wait_for_listeners: int = setting(
+        1, "Start a file only when this many subscribe to its pictures.", within=(0, 100)
+    )
+
+
+class PlayerNode(Node):
+    """Plays its input once and exits. A webcam runs on, and is reopened if it fails."""
+
+    def __init__(self) -> None:
+        super().__init__("player_node")
+        self._config = config = declare_config(self, PlayerConfig)
+        self._intrinsics = Intrinsics(Path(config.camera_file) if config.camera_file else None)
+        self._output = CameraOutput(self, config.frame_id)
+        self._clock_output = self.create_publisher(Clock, "/clock", 1) if config.clock else None
+        self._stopping, self._capture, self._playing = threading.Event(), None, None
+        if is_webcam(config.input):
+            self._capture = Capture(lambda: open_source(config.input), self._publish)
+        else:
+            replay = ResultReplay(self, Path(config.input).expanduser())
+            if replay.has_only_results:
+                steps, ready = replay.play(config.speed, self._tick), lambda: True
+            else:
+                source = paced(open_source(config.input, config.topic), config.speed)
+                steps = map(self._publish, source.frames)
+                ready = lambda: self._output.listeners >= config.wait_for_listeners  # noqa: E731
+            self._playing = ThreadPoolExecutor(1).submit(self._play, steps, ready)
+            every(self, 0.2, self._exit_when_played)
+        Health(self, self._report)
+
+    def destroy_node(self) -> None:
+        self._stopping.set()
+        if self._capture:
+            self._capture.stop()
+        if self._playing:
+            self._playing.exception()  # Waits for the thread, which uses the publishers.
+        super().destroy_node()
+
+    def _play(self, steps: Iterator[None], ready: Callable[[], bool]) -> None:
+        while not ready() and not self._stopping.is_set():
+            time.sleep(0.05)
+        # Listeners match a little after we see them, and take a little to drain.
+        self._stopping.wait(_SETTLE_S)
+        for _ in steps:
+            if self._stopping.is_set():
+                return
+        self._stopping.wait(_SETTLE_S)
+
+    def _publish(self, frame: Frame) -> None:
+        stamp_ns = frame.stamp_ns or round(frame.stamp * 1e9)
+        self._tick(stamp_ns)
+        self._output.publish(frame, self._intrinsics(frame), stamp_ns)
+
+    def _tick(self, stamp_ns: int) -> None:
+        if self._clock_output:
+            self._clock_output.publish(Clock(clock=time_message(stamp_ns)))
+
+    def _exit_when_played(self) -> None:
+        if self._playing and self._playing.done():
+            self._playing.result()
+            raise Finished
+
+    def _report(self) -> Report:
+        assumed = "no intrinsics, so a 70° field is assumed: set camera_file"
+        errors = [self._capture.check()] if self._capture else []
+        return Report(errors, [assumed] if self._intrinsics.assumed else [])
+
+
+def main() -> None:
+    run(PlayerNode)

@@ -1,0 +1,1 @@
+"""Labelled faces, in our own layout and in the public sets' published ones."""

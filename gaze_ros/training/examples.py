@@ -1,0 +1,126 @@
+"""From labelled samples to what each network is shown and should answer. NaN is no label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaze_ros.core.arrays import Array, Picture
+from gaze_ros.core.camera import Camera
+from gaze_ros.networks.crop import Crop
+from gaze_ros.sim.sensor import clutter
+from gaze_ros.training import augment
+from gaze_ros.training.datasets.sample import POINTS, Sample
+from gaze_ros.training.locating import Locator
+from gaze_ros.vision.landmarks import AVERAGE_FACE, MIRRORED, NAMES, eye_centres, face_span
+from gaze_ros.vision.normalisation import View
+
+Example = dict[str, Array]
+
+_EYE_POINTS = [
+    POINTS.index(f"{side}_{name}")
+    for side in "lr"
+    for name in ("out", "in", "iris", "upper2", "lower2")
+]
+
+
+@dataclass(frozen=True)
+class GazeExamples:
+    """Examples for Pan-AP."""
+
+    crop: Crop
+    locate: Locator
+
+    def __call__(self, sample: Sample, rng: np.random.Generator) -> Example | None:
+        """None if the picture shows no face."""
+        picture = sample.load()
+        camera = sample.camera_for(picture)
+        landmarks = self.locate(sample, picture, camera, self.crop)
+        if landmarks is None:
+            return None
+        span = float(np.linalg.norm(np.subtract(*eye_centres(landmarks))))
+        view = View.of(camera, augment.jittered(landmarks, span, rng, 0.022), self.crop)
+        patch, points = view.cut(picture), view.to_patch(sample.points)
+        eye_points, closed = points[_EYE_POINTS], sample.closed.copy()
+        if rng.random() < 0.08 and np.isfinite(points[6]).all():
+            patch = augment.masked(patch, points, self.crop.span_px, rng)
+        hidden = rng.random(2) < (0.8 if rng.random() < 0.02 else 0.02)
+        for eye in np.flatnonzero(hidden):
+            centre = eye_centres(view.to_patch(landmarks))[eye] + rng.normal(0, 4, 2)
+            patch = augment.covered(patch, centre, 0.35 * self.crop.span_px, rng)
+            eye_points[5 * eye : 5 * eye + 5], closed[eye] = np.nan, np.nan
+        towards_eyes = camera.rays(landmarks[:4]).mean(axis=0)
+        return {
+            "patch": self.crop.planes(augment.degraded(patch, rng, smallest=0.33)),
+            "gaze": view.angles(sample.direction(sample.gaze, towards_eyes)),
+            "head": view.angles(sample.direction(sample.head, towards_eyes)),
+            "closed": closed,
+            "eye_points": eye_points,
+        }
+
+
+@dataclass(frozen=True)
+class LandmarkExamples:
+    """Examples for the landmark network: faces, and places where a track must end."""
+
+    crop: Crop
+    backgrounds: Sequence[Picture]
+
+    def __call__(self, sample: Sample, rng: np.random.Generator) -> Example | None:
+        """None if the sample lacks a landmark."""
+        landmarks, kind = sample.points[: len(NAMES)].astype(float), rng.random()
+        if not np.isfinite(landmarks).all():
+            return None
+        if kind < 0.1:
+            return self._example(self._scenery(rng), rng)
+        picture, span = sample.load(), face_span(landmarks)
+        camera = sample.camera_for(picture)
+        picture = cv2.GaussianBlur(picture, (0, 0), 0.3 * span / self.crop.span_px)
+        if kind < 0.15:
+            turn = rng.uniform(0, 2 * np.pi)
+            aside = rng.uniform(1.0, 1.8) * span * np.array([np.cos(turn), np.sin(turn)])
+            return self._example(View.of(camera, landmarks + aside, self.crop).cut(picture), rng)
+        # Mostly the last frame's answer; sometimes a detector's box, or a fast movement.
+        amount = 0.05 if rng.random() < 0.6 else 0.18
+        view = View.of(camera, augment.jittered(landmarks, span, rng, amount), self.crop)
+        patch, points = view.cut(picture), view.to_patch(landmarks)
+        size = self.crop.span_px
+        if kind < 0.19:
+            centre = points[:4].mean(axis=0) + rng.normal([0, 0.2], 0.1) * size
+            return self._example(augment.covered(patch, centre, 1.1 * size, rng), rng)
+        if rng.random() < 0.12:
+            patch = augment.masked(patch, points, size, rng)
+        if rng.random() < 0.3:
+            centre = rng.random(2) * [self.crop.width, self.crop.height]
+            patch = augment.covered(patch, centre, rng.uniform(0.2, 0.55) * size, rng)
+        head = view.angles(sample.direction(sample.head, view.towards_eyes))
+        points = (points - self.crop.centre) / size
+        if rng.random() < 0.5:
+            patch, points, head = patch[:, ::-1], points[MIRRORED, :] * [-1, 1], head * [-1, 1]
+        return self._example(patch, rng, points, head)
+
+    def _scenery(self, rng: np.random.Generator) -> Picture:
+        if self.backgrounds and rng.random() < 0.8:
+            picture = self.backgrounds[rng.integers(len(self.backgrounds))]
+        else:
+            picture = clutter(rng, 160, 160)
+        height, width = picture.shape[:2]
+        span = rng.uniform(12, max(min(height, width) / 6, 40))
+        nowhere = AVERAGE_FACE[:, :2] / 0.063 * span + rng.uniform(0.1, 0.9, 2) * [width, height]
+        camera = Camera.from_field(width, height, 5)
+        return View.of(camera, augment.jittered(nowhere, span, rng, 0.4), self.crop).cut(picture)
+
+    def _example(
+        self,
+        patch: Picture,
+        rng: np.random.Generator,
+        points: Array | None = None,
+        head: Array | None = None,
+    ) -> Example:
+        return {
+            "patch": self.crop.planes(augment.degraded(patch, rng, smallest=0.5)),
+            "points": np.full((len(NAMES), 2), np.nan) if points is None else points,
+            "head": np.full(2, np.nan) if head is None else head,
+            "present": np.array(float(points is not None)),
+        }

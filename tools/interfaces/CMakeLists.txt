@@ -1,0 +1,10 @@
+# Builds whichever stand-in package it is copied into: see tools/install_ros.sh.
+cmake_minimum_required(VERSION 3.16)
+get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+project(${name})
+foreach(package ament_cmake rosidl_default_generators std_msgs geometry_msgs)
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB definitions RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${name} ${definitions} DEPENDENCIES std_msgs geometry_msgs)
+ament_package()
