@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Fast DDS's own shared-memory segment is smaller than one picture, so it drops or delays them.
-     Whatever publishes pictures needs this file, named by FASTDDS_DEFAULT_PROFILES_FILE. -->
+     Whatever publishes pictures needs this file, named by FASTDDS_DEFAULT_PROFILES_FILE
+     (on Jazzy: FASTRTPS_DEFAULT_PROFILES_FILE). -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>

@@ -25,6 +25,6 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{data} has no {LABELS}: list its pictures there, under `file`")
     if (output / LABELS).exists():
         raise InputError(f"{output} already holds a data set: name a new folder")
-    (samples,) = chosen_samples(arguments, [data])
+    (samples,) = chosen_samples(arguments, [data], training=True)
     student = GazeEstimator(arguments.model) if arguments.model else None
     write_labels(output, labelled(samples, data, output, PeerChain(arguments.peers), student))

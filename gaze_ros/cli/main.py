@@ -15,6 +15,7 @@ _COMMANDS = {
     "demo": "Run the ROS nodes on a portrait or your own input, and write a picture.",
     "calibrate": "Fit one person's profile, or a model's cone.",
     "evaluate": "Measure a model's error on labelled pictures.",
+    "bench": "Time the tracker and the ROS nodes on this machine.",
     "train": "Train a network.",
     "render": "Write a data set of rendered people.",
     "label": "Add landmarks and gaze from other models to photographs.",

@@ -117,7 +117,7 @@ class PanAP(nn.Module):
     def with_eye_points(self, patches: Tensor) -> tuple[Tensor, Tensor]:
         """The rows, and for training only the patch pixels (n, 10, 2) of points on the eyes.
 
-        They are outer corner, inner corner, iris, upper lid and lower lid, left eye first.
+        They are outer corner, inner corner, pupil, upper lid and lower lid, left eye first.
         """
         panoptic = self._panoptic(patches)
         heat = self.eye_heatmaps(panoptic).float()

@@ -79,11 +79,12 @@ class Weights:
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             if description["version"] > FORMAT_VERSION:
                 raise InputError(f"{path} comes from a newer gaze_ros: upgrade to read it")
-            sizes = {
+            sizes: dict[str, Any] = {
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in description["design"].items()
             }
-            design = _DESIGNS[description["network"]](**sizes | {"crop": Crop(**sizes["crop"])})
+            sizes["crop"] = Crop(**sizes["crop"])
+            design = _DESIGNS[description["network"]](**sizes)
             graph, cone = tensors.pop(_GRAPH).tobytes(), Cone(**description["cone"])
         except (SafetensorError, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
             raise InputError(

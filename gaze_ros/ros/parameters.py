@@ -40,7 +40,7 @@ def declare_config(node: Node, kind: type[Settings]) -> Settings:
     return kind(**values)
 
 
-def _as_type(name: str, value: Any, wanted: type) -> Any:
+def _as_type(name: str, value: Any, wanted: Any) -> Any:
     if type(value) is wanted or (type(value) is int and wanted in (float, str)):
         return wanted(value)
     raise InputError(f"{name} is {value!r}: give a value of type {wanted.__name__}")

@@ -14,22 +14,13 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from gaze_ros.core.errors import GazeRosError
+from gaze_ros.ros.transport import transport_environment
 
-TRANSPORT_PROFILE = Path(__file__).parents[1] / "config" / "fastdds.xml"
-_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _WAKE_S = 0.2
 
 
 class Finished(Exception):  # noqa: N818
     """Raised in a callback by a node whose work is done."""
-
-
-def transport_environment() -> dict[str, str]:
-    """The variables that let Fast DDS carry whole pictures, unless the user has a profile."""
-    if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
-        return {}
-    # Fast DDS 3, in Kilted, reads the first; Fast DDS 2 reads the second.
-    return dict.fromkeys(_PROFILE_VARIABLES, str(TRANSPORT_PROFILE.resolve()))
 
 
 def run(make_node: Callable[[], Node]) -> None:

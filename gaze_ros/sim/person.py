@@ -48,6 +48,8 @@ class Person:
     """Looking straight ahead."""
     kappa: Array
     """How far each optical axis lies (outwards, down) from the line of sight."""
+    turn_gain: float
+    """Behind lenses for short sight, an eye turns less than its line of sight."""
     lid_gains: Array
     nose_and_mouth: Array
     glasses: dict[str, object] | None
@@ -79,10 +81,10 @@ class Person:
         vertices = mesh["base"] + np.tensordot(kinds.astype(np.float32), mesh["kinds"], 1)
         vertices += np.tensordot(features.astype(np.float32), mesh["features"], 1)
         kappa = np.radians([rng.normal(3.5, 1.2), rng.normal(0.5, 0.5)])
-        # The portrait looks into the lens, so its irises say where the eyeballs lie behind the lids.
+        # The portrait looks into the lens, so its irises say where the eyeballs lie.
         centres = eyes_of.irises - IRIS_REACH_MM * np.sin(kappa) * [[-1, -1], [1, -1]]
         eyeballs = np.column_stack([centres, np.full(2, rng.normal(2.8, 1.8))])
-        socket = np.array([rng.normal(6.0, 1.0), rng.uniform(0.04, 0.085), rng.uniform(0.04, 0.07)])
+        socket = np.array([rng.normal(4.6, 1.0), rng.uniform(0.05, 0.095), rng.uniform(0.05, 0.08)])
         for side, centre in zip(SIDES, eyeballs, strict=True):
             offset = vertices - centre
             reach = np.hypot(offset[:, 0] / 16, offset[:, 1] / 9)
@@ -91,6 +93,7 @@ class Person:
             lid = centre[2] + lid_height(offset[:, :2], side, socket)
             vertices[:, 2] += blend * (lid - vertices[:, 2])
         texture_points, nose_and_mouth = _fit_portrait(portrait, vertices)
+        glasses = _glasses(rng, vertices) if rng.random() < 0.33 else None
         return cls(
             portrait=portrait,
             texture=_with_pores(portrait.texture, rng),
@@ -102,9 +105,10 @@ class Person:
             socket=socket,
             lids=lids,
             kappa=kappa,
+            turn_gain=rng.uniform(0.88, 1.01) if glasses else 1.0,
             lid_gains=rng.normal([0.88, 0.36], [0.1, 0.09]),
             nose_and_mouth=nose_and_mouth,
-            glasses=_glasses(rng, vertices) if rng.random() < 0.33 else None,
+            glasses=glasses,
             appearance=_appearance(rng, portrait),
         )
 
@@ -116,8 +120,8 @@ class Person:
 
     def optical_axis(self, eye: int, sight: Array) -> Array:
         """Where the eyeball points when its line of sight is `sight`, in head axes."""
-        yaw = math.atan2(sight[0], sight[2]) + SIDES[eye] * self.kappa[0]
-        pitch = math.asin(sight[1]) - self.kappa[1]
+        yaw = self.turn_gain * math.atan2(sight[0], sight[2]) + SIDES[eye] * self.kappa[0]
+        pitch = self.turn_gain * math.asin(sight[1]) - self.kappa[1]
         return np.array(
             [math.cos(pitch) * math.sin(yaw), math.sin(pitch), math.cos(pitch) * math.cos(yaw)]
         )

@@ -15,7 +15,7 @@ TEXTURE_PX = 320
 TEXTURE_LEFT_MM, TEXTURE_TOP_MM, TEXTURE_SIDE_MM = -90.0, 62.0, 180.0
 _PX_PER_MM = TEXTURE_PX / TEXTURE_SIDE_MM
 # MediaPipe marks the middle of the visible iris, whose top is under the lid.
-_IRIS_RISE_MM = 0.85
+IRIS_RISE_MM = 1.05
 
 
 def _texel(points: Array) -> Array:
@@ -62,7 +62,7 @@ class Portrait:
         irises = head("l_iris", "r_iris")
         # What both irises share sideways is the turn of the head in the photograph, not anatomy.
         irises[:, 0] -= irises[:, 0].mean()
-        irises[:, 1] = irises[:, 1].mean() + _IRIS_RISE_MM
+        irises[:, 1] = irises[:, 1].mean() + IRIS_RISE_MM
         return cls(
             texture, (lids("l"), lids("r")), irises, head("nose")[0], head("mouth_l", "mouth_r")
         )
@@ -107,8 +107,21 @@ class Portrait:
         mouth = np.array([[-26.0, -68], [26, -68]])
         stroke(mouth * [0.7, 1], np.array([0.88, 0.66, 0.68]), 13, 1.6)
         stroke(mouth, 0.4, 1.2, 0.6)
+        for cells in (20, 55):  # Blotches and freckles tell one painted face from another.
+            marks = rng.standard_normal((cells, cells), np.float32)
+            canvas *= (
+                1
+                + 0.025
+                * cv2.resize(marks, canvas.shape[:2], interpolation=cv2.INTER_CUBIC)[..., None]
+            )
         irises = np.array([[-31.2, 0], [31.2, 0]]) + np.array([0, upper[0] * 0.47])
-        return cls(canvas.astype(np.uint8), (left, right), irises, np.array([0, -38.0]), mouth)
+        return cls(
+            np.minimum(canvas, 255).astype(np.uint8),
+            (left, right),
+            irises,
+            np.array([0, -38.0]),
+            mouth,
+        )
 
     def colour_at(self, points: Array) -> Array:
         """The median colour, from 0 to 1, at some points (n, 2)."""

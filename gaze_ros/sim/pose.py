@@ -73,14 +73,13 @@ class Pose:
         return [lids.opening < CLOSED_BELOW_MM for lids in self.lids]
 
     def points(self) -> dict[str, Array]:
-        """The landmarks, irises and lid midpoints by name, in the camera's frame."""
+        """The landmarks, pupils and lid midpoints by name, in the camera's frame."""
         named = dict(zip(("mouth_l", "mouth_r", "nose"), self.person.nose_and_mouth, strict=True))
         for eye, (side, lids) in enumerate(zip("lr", self.lids, strict=True)):
             middles = (lids.points(curve, [0.5]) for curve in (lids.upper, lids.lower))
             on_lid = self.person.on_lid(eye, np.vstack([lids.outer, lids.inner, *middles]))
             for name, point in zip(("out", "in", "upper2", "lower2"), on_lid, strict=True):
                 named[f"{side}_{name}"] = point
-            iris = self.eyeball(eye) + IRIS_REACH_MM * self.optical_axes[eye]
-            named[f"{side}_iris"] = iris
+            named[f"{side}_pupil"] = self.eyeball(eye) + IRIS_REACH_MM * self.optical_axes[eye]
         rotation, origin = self.camera_from_head[:3, :3], self.camera_from_head[:3, 3]
         return {name: rotation @ point + origin for name, point in named.items()}

@@ -58,6 +58,8 @@ def degraded(patch: Picture, rng: np.random.Generator, smallest: float) -> Pictu
     share = smallest ** rng.random() if rng.random() < 0.5 else 1.0
     if blur := rng.uniform(0.3, 0.75) / share * (share < 1 or rng.random() < 0.35):
         pixels = cv2.GaussianBlur(pixels, (0, 0), blur)
+    elif rng.random() < 0.4:  # Many cameras sharpen.
+        pixels += rng.uniform(0.3, 1.5) * (pixels - cv2.GaussianBlur(pixels, (0, 0), 1.2))
     pixels = cv2.resize(pixels, (round(width * share), round(height * share)))
     pixels += 5 * rng.random() ** 2 * rng.standard_normal(pixels.shape, np.float32)
     small = np.clip(pixels + 0.5, 0, 255).astype(np.uint8)

@@ -1,19 +1,26 @@
 """From labelled samples to what each network is shown and should answer. NaN is no label."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gaze_ros.core.arrays import Array, Picture
 from gaze_ros.core.camera import Camera
 from gaze_ros.networks.crop import Crop
 from gaze_ros.sim.sensor import clutter
-from gaze_ros.training import augment
+from gaze_ros.training import augment, redirection
 from gaze_ros.training.datasets.sample import POINTS, Sample
 from gaze_ros.training.locating import Locator
-from gaze_ros.vision.landmarks import AVERAGE_FACE, MIRRORED, NAMES, eye_centres, face_span
+from gaze_ros.vision.landmarks import (
+    AVERAGE_FACE,
+    EYE_SPAN,
+    MIRRORED,
+    NAMES,
+    eye_centres,
+    face_span,
+)
 from gaze_ros.vision.normalisation import View
 
 Example = dict[str, Array]
@@ -21,8 +28,10 @@ Example = dict[str, Array]
 _EYE_POINTS = [
     POINTS.index(f"{side}_{name}")
     for side in "lr"
-    for name in ("out", "in", "iris", "upper2", "lower2")
+    for name in ("out", "in", "pupil", "upper2", "lower2")
 ]
+_LIDS = np.array(_EYE_POINTS).reshape(2, 5)[:, [0, 1, 3, 4]]
+_TURN_SPREAD, _LARGEST_TURN = math.radians(9), math.radians(18)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,24 @@ class GazeExamples:
         view = View.of(camera, augment.jittered(landmarks, span, rng, 0.022), self.crop)
         patch, points = view.cut(picture), view.to_patch(sample.points)
         eye_points, closed = points[_EYE_POINTS], sample.closed.copy()
+        towards_eyes = camera.rays(landmarks[:4]).mean(axis=0)
+        gaze = view.angles(sample.direction(sample.gaze, towards_eyes))
+        head = view.angles(sample.direction(sample.head, towards_eyes))
+        lids, irises = points[_LIDS], points[-2:]
+        if np.isfinite([*lids.ravel(), *irises.ravel(), head[0]]).all() and not closed.any():
+            front_span = math.dist(*lids[:, :2].mean(axis=1)) / math.cos(head[0])
+            yaw = gaze[0] + np.clip(rng.normal(0, _TURN_SPREAD), -_LARGEST_TURN, _LARGEST_TURN)
+            if rng.random() < 0.03:
+                patch = redirection.shut(patch, lids, front_span)
+                closed[:], eye_points[:] = 1, np.nan
+            # An iris that is half behind a corner cannot be brought out.
+            elif abs(gaze[0] - head[0]) < 0.6 and max(abs(yaw - head[0]), abs(head[0])) < 0.7:
+                patch = redirection.turned_sideways(patch, lids, irises[:, 0], front_span, gaze[0], yaw)
+                irises[:, 0] += 10 / 63 * front_span * (math.sin(yaw) - math.sin(gaze[0]))
+                turn = np.clip(rng.normal(-0.03, _TURN_SPREAD), -0.4, 0.24)
+                patch = redirection.turned_up(patch, lids, irises, front_span, turn, rng)
+                gaze = np.array([yaw, gaze[1] + turn])
+                eye_points[[3, 4, 8, 9]] = np.nan
         if rng.random() < 0.08 and np.isfinite(points[6]).all():
             patch = augment.masked(patch, points, self.crop.span_px, rng)
         hidden = rng.random(2) < (0.8 if rng.random() < 0.02 else 0.02)
@@ -50,11 +77,10 @@ class GazeExamples:
             centre = eye_centres(view.to_patch(landmarks))[eye] + rng.normal(0, 4, 2)
             patch = augment.covered(patch, centre, 0.35 * self.crop.span_px, rng)
             eye_points[5 * eye : 5 * eye + 5], closed[eye] = np.nan, np.nan
-        towards_eyes = camera.rays(landmarks[:4]).mean(axis=0)
         return {
             "patch": self.crop.planes(augment.degraded(patch, rng, smallest=0.33)),
-            "gaze": view.angles(sample.direction(sample.gaze, towards_eyes)),
-            "head": view.angles(sample.direction(sample.head, towards_eyes)),
+            "gaze": gaze,
+            "head": head,
             "closed": closed,
             "eye_points": eye_points,
         }
@@ -72,21 +98,18 @@ class LandmarkExamples:
         landmarks, kind = sample.points[: len(NAMES)].astype(float), rng.random()
         if not np.isfinite(landmarks).all():
             return None
-        if kind < 0.1:
+        if kind < 0.15:
             return self._example(self._scenery(rng), rng)
         picture, span = sample.load(), face_span(landmarks)
         camera = sample.camera_for(picture)
-        picture = cv2.GaussianBlur(picture, (0, 0), 0.3 * span / self.crop.span_px)
-        if kind < 0.15:
-            turn = rng.uniform(0, 2 * np.pi)
-            aside = rng.uniform(1.0, 1.8) * span * np.array([np.cos(turn), np.sin(turn)])
-            return self._example(View.of(camera, landmarks + aside, self.crop).cut(picture), rng)
+        if kind < 0.25:
+            return self._example(self._not_quite_a_face(picture, camera, landmarks, rng), rng)
         # Mostly the last frame's answer; sometimes a detector's box, or a fast movement.
         amount = 0.05 if rng.random() < 0.6 else 0.18
         view = View.of(camera, augment.jittered(landmarks, span, rng, amount), self.crop)
         patch, points = view.cut(picture), view.to_patch(landmarks)
         size = self.crop.span_px
-        if kind < 0.19:
+        if kind < 0.28:
             centre = points[:4].mean(axis=0) + rng.normal([0, 0.2], 0.1) * size
             return self._example(augment.covered(patch, centre, 1.1 * size, rng), rng)
         if rng.random() < 0.12:
@@ -100,16 +123,39 @@ class LandmarkExamples:
             patch, points, head = patch[:, ::-1], points[MIRRORED, :] * [-1, 1], head * [-1, 1]
         return self._example(patch, rng, points, head)
 
+    def _not_quite_a_face(
+        self, picture: Picture, camera: Camera, landmarks: Array, rng: np.random.Generator
+    ) -> Picture:
+        """A face that is off to one side or upside down, or one small part of it."""
+        span, centre, kind = face_span(landmarks), landmarks.mean(axis=0), rng.random()
+        turn = rng.uniform(0, 2 * np.pi)
+        aside = span * np.array([np.cos(turn), np.sin(turn)])
+        if kind < 0.4:
+            wrong = landmarks + rng.uniform(1.0, 1.8) * aside
+        elif kind < 0.6:
+            wrong = augment.jittered(2 * centre - landmarks, span, rng, 0.25)
+        else:
+            wrong = (
+                centre
+                + rng.uniform(0.2, 0.4) * (landmarks - centre)
+                + rng.uniform(0.3, 1.2) * aside
+            )
+        return View.of(camera, wrong, self.crop).cut(picture)
+
     def _scenery(self, rng: np.random.Generator) -> Picture:
         if self.backgrounds and rng.random() < 0.8:
-            picture = self.backgrounds[rng.integers(len(self.backgrounds))]
+            picture = self.backgrounds[int(rng.integers(len(self.backgrounds)))]
         else:
             picture = clutter(rng, 160, 160)
         height, width = picture.shape[:2]
         span = rng.uniform(12, max(min(height, width) / 6, 40))
-        nowhere = AVERAGE_FACE[:, :2] / 0.063 * span + rng.uniform(0.1, 0.9, 2) * [width, height]
+        nowhere = AVERAGE_FACE[:, :2] / EYE_SPAN * span + rng.uniform(0.1, 0.9, 2) * [width, height]
         camera = Camera.from_field(width, height, 5)
-        return View.of(camera, augment.jittered(nowhere, span, rng, 0.4), self.crop).cut(picture)
+        patch = View.of(camera, augment.jittered(nowhere, span, rng, 0.4), self.crop).cut(picture)
+        if rng.random() < 0.5:  # Anything symmetric looks more like a face.
+            half = self.crop.width // 2
+            patch[:, -half:] = patch[:, half - 1 :: -1]
+        return 255 - patch if rng.random() < 0.3 else patch
 
     def _example(
         self,

@@ -1,5 +1,6 @@
 """Labelling photographs with other models. Such labels are estimates, never truth."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,8 +16,10 @@ from gaze_ros.training.locating import Locator
 from gaze_ros.training.peers import MESH_POINTS, PeerChain
 from gaze_ros.training.prediction import Prediction
 from gaze_ros.vision.estimator import GazeEstimator
+from gaze_ros.vision.landmarks import NAMES
 
 _MARGIN_AROUND_LANDMARKS = 2.6
+_ERROR_SPREAD_DEG, _GAZE_SPREAD_DEG = (4.5, 5.0), (25.0, 12.0)
 
 
 def labelled(
@@ -28,7 +31,8 @@ def labelled(
 ) -> Iterator[dict[str, object]]:
     """Rows for a labels.csv in `output`, one for each face that the mesh finds.
 
-    Gaze is Intel's, or with `student` the mean of both models: they err in different ways.
+    Head and gaze are the sample's own or else Intel's. With `student`, gaze is the mean of that
+    and the student's, which err in different ways.
     """
     locate = Locator()
     for sample in tqdm(samples, unit="picture", disable=None):
@@ -41,15 +45,14 @@ def labelled(
         mesh, found = peers.mesh(picture, rough)
         if not found:
             continue
-        head, gaze = _mirror_averaged(peers, picture, mesh)
+        head, gaze = np.degrees([sample.head, sample.gaze])
+        if not np.isfinite([head, gaze]).all():
+            head, gaze = _mirror_averaged(peers, picture, mesh)
         points = {name: mesh[index] for name, index in MESH_POINTS.items()}
         if student:
-            (estimate,) = student(camera, picture, [np.array(list(points.values())[:7])])
-            gaze = (gaze + np.degrees(Prediction(sample, estimate).angles)) / 2
-        gaps = (np.linalg.norm(points[f"{s}_upper2"] - points[f"{s}_lower2"]) for s in "lr")
-        widths = (np.linalg.norm(points[f"{s}_out"] - points[f"{s}_in"]) for s in "lr")
-        # Narrow lids may be shut or looking down, so only plainly open ones get a label.
-        left, right = (0 if g > 0.14 * w else "" for g, w in zip(gaps, widths, strict=True))
+            (estimate,) = student(camera, picture, [np.array([points[name] for name in NAMES])])
+            gaze = anchored((gaze + np.degrees(Prediction(sample, estimate).angles)) / 2)
+        left, right = (_closed(points, side, head[1]) for side in "lr")
         yield {
             "file": os.path.relpath(folder / sample.file, output),
             "subject": sample.subject,
@@ -58,6 +61,25 @@ def labelled(
             **{"l_closed": left, "r_closed": right},
             **{f"{name}_{axis}": p[k] for name, p in points.items() for k, axis in enumerate("xy")},
         }
+
+
+def anchored(gaze_deg: Array) -> Array:
+    """Pull the yaw to 0 by the probability that this is a look into the lens, as half are.
+
+    Pitch stays: unlike yaw, training cannot spread it out again (see redirection.py).
+    """
+    contact, other = (
+        np.exp(-0.5 * np.sum((gaze_deg / spread) ** 2)) / np.prod(spread)
+        for spread in (_ERROR_SPREAD_DEG, _GAZE_SPREAD_DEG)
+    )
+    return gaze_deg * (other / (contact + other), 1)
+
+
+def _closed(points: dict[str, Array], side: str, head_pitch_deg: float) -> int | str:
+    """Blank where narrow lids may as well be looking down."""
+    gap = math.dist(points[f"{side}_upper2"], points[f"{side}_lower2"])
+    openness = gap / math.dist(points[f"{side}_out"], points[f"{side}_in"])
+    return 0 if openness > 0.14 else 1 if openness < 0.065 and head_pitch_deg > -8 else ""
 
 
 def _mirror_averaged(peers: PeerChain, picture: Picture, mesh: Array) -> tuple[Array, Array]:

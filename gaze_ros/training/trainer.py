@@ -128,7 +128,7 @@ def _descend(
     learning_rate: float,
 ) -> None:
     model.zero_grad()
-    scaler.scale(total).backward()  # type: ignore[no-untyped-call]
+    scaler.scale(total).backward()
     for optimiser in optimisers:
         optimiser.param_groups[0]["lr"] = learning_rate
         scaler.step(optimiser)

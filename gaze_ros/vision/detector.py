@@ -32,8 +32,8 @@ class DetectorConfig(Config):
         within=(0.0, 8.0),
     )
     detection_threshold: float = setting(
-        -0.3,
-        "HOG's least score. The landmark network checks each find, so this can be below 0.",
+        0.0,
+        "HOG's least score. Lower finds more poses, and more that is no face.",
         within=(-2.0, 3.0),
     )
 

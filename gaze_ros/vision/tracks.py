@@ -1,4 +1,4 @@
-"""Keeping each face's identity from frame to frame. In any doubt a track ends: ids never pass on."""
+"""Each face's identity from frame to frame. In any doubt a track ends: ids never pass on."""
 
 import math
 import zlib
@@ -10,13 +10,12 @@ from gaze_ros.core.arrays import Array, Picture
 from gaze_ros.core.camera import Camera
 from gaze_ros.vision.follower import Follower, Sighting
 from gaze_ros.vision.landmarks import face_span, landmarks_in_box
-from gaze_ros.vision.likeness import likeness_of, similarity
+from gaze_ros.vision.likeness import Likeness
 
 LEAST_SPAN_PX = 14.0
 """A face with its eyes closer together than this is too small to follow."""
 
 _LOGIT_TO_START = 2.0
-_SAME_PERSON = 0.65
 _MOVED_SPANS = 0.08
 _SAME_PLACE_SPANS = 0.8
 _ID_LETTERS, _ID_LENGTH, _ID_STRIDE = "bcdfghjklmnpqrstvwxz", 5, 1_977_709
@@ -28,7 +27,7 @@ class Track:
 
     id: str
     sighting: Sighting
-    likeness: Array
+    likeness: Likeness
     last_seen: float
 
 
@@ -66,14 +65,14 @@ class Tracks:
             if _apart(track.sighting.landmarks, sighting.landmarks) > _MOVED_SPANS:
                 (sighting,) = self._follower.settle(camera, picture, [sighting.landmarks], passes=2)
             if sighting.present and _plausible(camera, sighting.landmarks):
-                likeness = likeness_of(camera, picture, sighting.landmarks)
-                found.append((track, sighting, likeness, similarity(track.likeness, likeness)))
-        doubtful = {track for track, *_, alike in found if alike < _SAME_PERSON}
+                likeness = Likeness.of(camera, picture, sighting.landmarks)
+                found.append((track, sighting, likeness))
+        doubtful = {track for track, _, likeness in found if not track.likeness.matches(likeness)}
         sure = [entry for entry in found if entry[0] not in doubtful]
         for (first, one, *_), (second, other, *_) in combinations(sure, 2):
             if _apart(one.landmarks, other.landmarks) < _SAME_PLACE_SPANS:
                 doubtful |= {first, second}
-        for track, sighting, likeness, _ in found:
+        for track, sighting, likeness in found:
             if track not in doubtful:
                 track.sighting, track.likeness, track.last_seen = sighting, likeness, stamp
         return [sighting for track, sighting, *_ in found if track in doubtful]
@@ -91,7 +90,7 @@ class Tracks:
             if _apart(track.sighting.landmarks, landmarks) >= _SAME_PLACE_SPANS
         ]
         if len(self.alive) < self._most:
-            likeness = likeness_of(camera, picture, landmarks)
+            likeness = Likeness.of(camera, picture, landmarks)
             self.alive.append(Track(self._new_id(stamp), sighting, likeness, stamp))
 
     def _occupied(self, landmarks: Array, stamp: float) -> bool:

@@ -3,8 +3,9 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from rclpy.node import Node
@@ -47,20 +48,15 @@ class PlayerNode(Node):
         super().__init__("player_node")
         self._config = config = declare_config(self, PlayerConfig)
         self._intrinsics = Intrinsics(Path(config.camera_file) if config.camera_file else None)
-        self._output = CameraOutput(self, config.frame_id)
         self._clock_output = self.create_publisher(Clock, "/clock", 1) if config.clock else None
-        self._stopping, self._capture, self._playing = threading.Event(), None, None
+        self._stopping = threading.Event()
+        self._capture: Capture | None = None
+        self._playing: Future[None] | None = None
         if is_webcam(config.input):
+            self._output = CameraOutput(self, config.frame_id, depth=False)
             self._capture = Capture(lambda: open_source(config.input), self._publish)
         else:
-            replay = ResultReplay(self, Path(config.input).expanduser())
-            if replay.has_only_results:
-                steps, ready = replay.play(config.speed, self._tick), lambda: True
-            else:
-                source = paced(open_source(config.input, config.topic), config.speed)
-                steps = map(self._publish, source.frames)
-                ready = lambda: self._output.listeners >= config.wait_for_listeners  # noqa: E731
-            self._playing = ThreadPoolExecutor(1).submit(self._play, steps, ready)
+            self._playing = ThreadPoolExecutor(1).submit(self._play, *self._open_file())
             every(self, 0.2, self._exit_when_played)
         Health(self, self._report)
 
@@ -71,6 +67,20 @@ class PlayerNode(Node):
         if self._playing:
             self._playing.exception()  # Waits for the thread, which uses the publishers.
         super().destroy_node()
+
+    def _open_file(self) -> tuple[Iterator[None], Callable[[], bool]]:
+        """What publishes one step at a time, and whether it may start."""
+        config = self._config
+        replay = ResultReplay(self, Path(config.input).expanduser())
+        if replay.has_only_results:
+            return replay.play(config.speed, self._tick), lambda: True
+        source = open_source(config.input, config.topic)
+        first = list(islice(source.frames, 1))
+        has_depth = any(frame.depth is not None for frame in first)
+        self._output = CameraOutput(self, config.frame_id, depth=has_depth)
+        whole = replace(source, frames=(frame for frame in chain(first, source.frames)))
+        steps = map(self._publish, paced(whole, config.speed).frames)
+        return steps, lambda: self._output.listeners >= config.wait_for_listeners
 
     def _play(self, steps: Iterator[None], ready: Callable[[], bool]) -> None:
         while not ready() and not self._stopping.is_set():

@@ -14,8 +14,8 @@ from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import run
 from gaze_ros.vision.sources.choose import Intrinsics
 from gaze_ros.vision.sources.frame import Frame, Source
-from gaze_ros.vision.sources.realsense import RealSenseConfig, open_realsense, open_recording
 from gaze_ros.vision.sources.pacing import paced
+from gaze_ros.vision.sources.realsense import RealSenseConfig, open_realsense, open_recording
 
 
 @dataclass(frozen=True, kw_only=True)

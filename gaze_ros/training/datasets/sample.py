@@ -10,8 +10,9 @@ from gaze_ros.core.camera import Camera
 from gaze_ros.core.geometry import angles_from_direction, direction_from_angles, frame_along
 from gaze_ros.vision import landmarks
 
-EYE_POINTS = tuple(f"{side}_{name}" for side in "lr" for name in ("iris", "upper2", "lower2"))
-POINTS = landmarks.NAMES + EYE_POINTS
+EYE_POINTS = tuple(f"{side}_{name}" for side in "lr" for name in ("pupil", "upper2", "lower2"))
+POINTS = (*landmarks.NAMES, *EYE_POINTS, "l_iris", "r_iris")
+"""A pupil is exact, from a render. An iris is a model's estimate, good only sideways."""
 
 # Pictures without intrinsics are mostly crops, whose labels already allow for perspective.
 _LONG_LENS_DEG = 5.0

@@ -133,7 +133,10 @@ def _rgb(rs: Any, colour: Any) -> Any:
 
 def _aligned_depth(align: Any, frameset: Any, colour_ms: float) -> Any:
     depth = frameset.get_depth_frame()
-    if not depth or abs(depth.get_timestamp() - colour_ms) > 1000 * DEPTH_SKEW_S:
+    if not depth:
+        return None
+    # The SDK fills a set with a stale frame when a stream stalls. Slow streams are never close.
+    if abs(depth.get_timestamp() - colour_ms) / 1000 > max(DEPTH_SKEW_S, 2 / depth.profile.fps()):
         return None
     units = np.asarray(align.process(frameset).get_depth_frame().get_data())
     return cv2.addWeighted(units, depth.get_units() * 1000, units, 0, 0)

@@ -22,7 +22,7 @@ def open_video(path: Path) -> Source:
     if not container.streams.video or container.format.name == "tty":
         raise _damaged(path, "it has no pictures")
     stream = container.streams.video[0]
-    index = getattr(stream, "index_entries", ())
+    index: Any = getattr(stream, "index_entries", ())
     if len(index) and index[-1].pos + index[-1].size > path.stat().st_size:
         raise _damaged(path, "its end is missing")
     return Source(_frames(path, container, stream), stream.frames or None)

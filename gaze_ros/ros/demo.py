@@ -1,0 +1,98 @@
+"""The demo: the real nodes on a bag or a camera, and the best picture that they draw."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection3DArray
+
+from gaze_ros.core.arrays import Picture
+from gaze_ros.core.errors import DeviceError, require
+from gaze_ros.ros.bag_writer import BagWriter
+from gaze_ros.ros.camera_output import OPTICAL_FRAME
+from gaze_ros.ros.conversion import image_message, info_message, time_message
+from gaze_ros.ros.processes import local_graph
+from gaze_ros.sim.sensor import D435_720P
+from gaze_ros.vision.sources import messages
+from gaze_ros.vision.sources.frame import Frame
+
+_START_UP_S = 60.0
+
+
+@dataclass
+class Outcome:
+    """What the gaze node published."""
+
+    frames: int = 0
+    frames_with_rays: int = 0
+    picture: Picture | None = None
+
+
+def write_camera_bag(path: Path, frames: Iterable[Frame]) -> None:
+    """A bag such as a camera's driver would have filled."""
+    bag = BagWriter(path)
+    for frame in frames:
+        stamp_ns = round(frame.stamp * 1e9)
+        header = Header(stamp=time_message(stamp_ns), frame_id=OPTICAL_FRAME)
+        topics = {
+            messages.INFO_TOPIC: frame.camera and info_message(header, frame.camera),
+            messages.DEPTH_TOPIC: None
+            if frame.depth is None
+            else image_message(header, frame.depth),
+            messages.COLOUR_TOPIC: image_message(header, frame.rgb),
+        }
+        for topic, message in topics.items():
+            if message is not None:
+                bag.write(f"/{topic}", type(message), stamp_ns, serialize_message(message))
+    bag.close()
+
+
+def portrait_frames(count: int = 45) -> Iterable[Frame]:
+    """NASA's public-domain portrait of Eileen Collins, drifting across a 720p picture."""
+    portrait, camera = require("skimage.data", "demo").astronaut(), D435_720P
+    for index in range(count):
+        shift = np.array([[1.6, 0, 200 + 2.0 * index], [0, 1.6, 0]])
+        rgb = cv2.warpAffine(portrait, shift, (camera.width, camera.height), borderValue=(40,) * 3)
+        yield Frame(rgb, 1 + index / 15, "portrait", index, camera=camera)
+
+
+def run_graph(source: str, camera_file: Path | None, seconds: float) -> Outcome:
+    """Run the nodes until the source ends, or has given `seconds` of frames."""
+    outcome, people_at, most = Outcome(), {}, 0
+    deadline = time.monotonic() + _START_UP_S
+
+    def on_rays(message: Detection3DArray) -> None:
+        nonlocal deadline
+        if not outcome.frames:
+            deadline = time.monotonic() + seconds
+        valid = sum(entry.results[0].hypothesis.score > 0 for entry in message.detections)
+        people_at[messages.nanoseconds(message.header)] = valid
+        outcome.frames += 1
+        outcome.frames_with_rays += valid > 0
+
+    def on_picture(message: Image) -> None:
+        nonlocal most
+        if (people := people_at.get(messages.nanoseconds(message.header), 0)) >= most:
+            most, outcome.picture = people, messages.picture_of(message)
+
+    with local_graph() as graph:
+        graph.node.create_subscription(Detection3DArray, "gaze/rays", on_rays, 10)
+        graph.node.create_subscription(Image, "gaze/image", on_picture, 1)
+        graph.start("gaze")
+        graph.start("face_detector")
+        if source == "realsense":
+            graph.start("realsense")
+        else:
+            graph.start("player", input=source, camera_file=camera_file or "", wait_for_listeners=2)
+        while time.monotonic() < deadline and all(p.poll() is None for p in graph.processes):
+            graph.spin()
+        failed = any(process.poll() for process in graph.processes)
+    if failed or outcome.picture is None:
+        raise DeviceError("the nodes gave no picture: their own messages, above, say why")
+    return outcome

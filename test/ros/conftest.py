@@ -1,0 +1,54 @@
+import time
+from collections import defaultdict
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+
+from gaze_ros.ros.processes import local_graph
+
+PATIENCE_S = 60
+
+
+class Watch:
+    """Real nodes in other processes, and what they publish."""
+
+    def __init__(self, graph):
+        self.graph, self.node, self.start = graph, graph.node, graph.start
+        self.heard = defaultdict(list)
+        self.listen(DiagnosticArray, "/diagnostics")
+
+    def listen(self, kind, topic):
+        self.node.create_subscription(kind, topic, self.heard[topic].append, 100)
+        return self.heard[topic]
+
+    def until(self, condition, meanwhile=lambda: None):
+        deadline, next_turn = time.monotonic() + PATIENCE_S, 0
+        while not (result := condition()):
+            assert time.monotonic() < deadline, (
+                f"gave up; gaze_node said {self.status('gaze_node')}"
+            )
+            if time.monotonic() > next_turn:
+                meanwhile()
+                next_turn = time.monotonic() + 0.05
+            self.graph.spin()
+        return result
+
+    def status(self, node):
+        """The newest diagnostics of one node: its values, `message` and `level`."""
+        for status in (s for array in self.heard["/diagnostics"][::-1] for s in array.status):
+            if status.name == f"/{node}":
+                values = {pair.key: pair.value for pair in status.values}
+                return values | {"message": status.message, "level": status.level}
+        return {"message": ""}
+
+    def until_said(self, node, words, meanwhile=lambda: None):
+        self.heard["/diagnostics"].clear()
+        self.until(lambda: words in self.status(node)["message"], meanwhile)
+        return self.status(node)
+
+
+@pytest.fixture
+def watch():
+    with local_graph() as graph:
+        yield Watch(graph)
+    assert all(process.returncode in (0, 2) for process in graph.processes)
