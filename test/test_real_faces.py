@@ -51,7 +51,8 @@ def test_one_id_through_a_conversation_with_its_blinks(shared, tmp_path, cli):
     ((face, count),) = Counter(row["face"] for row in rows).most_common(1)
     assert count >= 0.9 * 433
     valid = {int(row["frame"]): row["valid"] == "1" for row in rows if row["face"] == face}
-    assert not valid[312] and np.mean(list(valid.values())) > 0.9
+    assert not any(valid[frame] for frame in (86, 87, 114))  # Model-labelled as shut.
+    assert np.mean(list(valid.values())) > 0.9
 
 
 def test_no_face_is_invented_among_tiny_ones(shared):

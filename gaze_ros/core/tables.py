@@ -4,6 +4,7 @@ import csv
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from gaze_ros.core.errors import InputError
@@ -48,7 +49,7 @@ def read_table(path: Path, key: str) -> Iterator[Row]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
     for raw in reader:
         cells = [cell.strip() for cell in raw]
-        row = Row(path, start + reader.line_num, dict(zip(header, cells, strict=False)))
+        row = Row(path, start + reader.line_num, dict(zip_longest(header, cells, fillvalue="")))
         if any(cells[len(header) :]):
             raise row.error(f"{len(cells)} cells under {len(header)} columns: quote the commas")
         if any(cells):

@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image
 
 from gaze_ros.core.config import Config, setting
 from gaze_ros.core.errors import InputError
@@ -67,10 +68,8 @@ class Input:
                 f"{self.name} has a QoS mismatch: its publisher is best effort and this node asks "
                 "for reliable, so set the parameter `reliability` to auto"
             )
-        return (
-            f"{self.name} is silent, though it has a publisher: check that node, and start a "
-            "camera driver with gaze_ros's config/fastdds.xml"
-        )
+        lost = ", and start it with gaze_ros's config/fastdds.xml" if self._kind is Image else ""
+        return f"{self.name} is silent, though it has a publisher: check that node{lost}"
 
     def _subscribe(self, *, reliable: bool) -> None:
         # Reliable where possible: by best effort, Fast DDS's defaults lose every large picture.

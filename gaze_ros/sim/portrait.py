@@ -81,9 +81,10 @@ class Portrait:
             alpha = cv2.GaussianBlur(mask, (0, 0), blur_mm * _PX_PER_MM)[..., None] / 255
             canvas[:] *= 1 - alpha * (1 - shade)
 
-        half, slant = rng.normal(13.3, 0.5), rng.normal(0.6, 0.5)
-        upper = np.array([rng.normal(5.3, 0.6), 0.6, 1.0])
-        lower = np.array([rng.normal(-3.2, 0.4), 0.7, -0.3])
+        # The means of the photographs that `from_photograph` has measured.
+        half, slant = rng.normal(14.1, 0.6), rng.normal(1.3, 0.5)
+        upper = np.array([rng.normal(6.5, 0.6), -0.55, 1.6])
+        lower = np.array([rng.normal(-3.0, 0.5), 2.2, -0.65])
         left, right = (
             Lids(
                 np.array([side * (31.5 + half), slant]),
@@ -94,7 +95,7 @@ class Portrait:
             for side in (-1, 1)
         )
         along = np.linspace(0, 1, 12)
-        brow, brow_shade, crease = rng.uniform(13, 18), rng.uniform(0.2, 0.6), rng.uniform(2, 4)
+        brow, brow_shade, crease = rng.uniform(15, 20), rng.uniform(0.2, 0.6), rng.uniform(2, 4)
         for side, eye in ((-1, left), (1, right)):
             top = eye.points(upper, along)
             stroke(top + np.array([0, 2]), 0.78, 12, 4)
@@ -114,7 +115,7 @@ class Portrait:
                 + 0.025
                 * cv2.resize(marks, canvas.shape[:2], interpolation=cv2.INTER_CUBIC)[..., None]
             )
-        irises = np.array([[-31.2, 0], [31.2, 0]]) + np.array([0, upper[0] * 0.47])
+        irises = np.array([[x, 1.15 + 0.5 * upper[0] + 0.43 * lower[0]] for x in (-33.0, 33.0)])
         return cls(
             np.minimum(canvas, 255).astype(np.uint8),
             (left, right),

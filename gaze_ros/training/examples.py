@@ -55,8 +55,8 @@ class GazeExamples:
         towards_eyes = camera.rays(landmarks[:4]).mean(axis=0)
         gaze = view.angles(sample.direction(sample.gaze, towards_eyes))
         head = view.angles(sample.direction(sample.head, towards_eyes))
-        lids, irises = points[_LIDS], points[-2:]
-        if np.isfinite([*lids.ravel(), *irises.ravel(), head[0]]).all() and not closed.any():
+        lids, irises_x = points[_LIDS], points[-2:, 0]
+        if np.isfinite([*lids.ravel(), *irises_x, head[0]]).all() and not closed.any():
             front_span = math.dist(*lids[:, :2].mean(axis=1)) / math.cos(head[0])
             yaw = gaze[0] + np.clip(rng.normal(0, _TURN_SPREAD), -_LARGEST_TURN, _LARGEST_TURN)
             if rng.random() < 0.03:
@@ -64,12 +64,8 @@ class GazeExamples:
                 closed[:], eye_points[:] = 1, np.nan
             # An iris that is half behind a corner cannot be brought out.
             elif abs(gaze[0] - head[0]) < 0.6 and max(abs(yaw - head[0]), abs(head[0])) < 0.7:
-                patch = redirection.turned_sideways(patch, lids, irises[:, 0], front_span, gaze[0], yaw)
-                irises[:, 0] += 10 / 63 * front_span * (math.sin(yaw) - math.sin(gaze[0]))
-                turn = np.clip(rng.normal(-0.03, _TURN_SPREAD), -0.4, 0.24)
-                patch = redirection.turned_up(patch, lids, irises, front_span, turn, rng)
-                gaze = np.array([yaw, gaze[1] + turn])
-                eye_points[[3, 4, 8, 9]] = np.nan
+                patch = redirection.turned_sideways(patch, lids, irises_x, front_span, gaze[0], yaw)
+                gaze[0] = yaw
         if rng.random() < 0.08 and np.isfinite(points[6]).all():
             patch = augment.masked(patch, points, self.crop.span_px, rng)
         hidden = rng.random(2) < (0.8 if rng.random() < 0.02 else 0.02)

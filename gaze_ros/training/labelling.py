@@ -31,7 +31,7 @@ def labelled(
 ) -> Iterator[dict[str, object]]:
     """Rows for a labels.csv in `output`, one for each face that the mesh finds.
 
-    Head and gaze are the sample's own or else Intel's. With `student`, gaze is the mean of that
+    Head and gaze are the sample's own or else Intel's. With `student`, gaze is a blend of that
     and the student's, which err in different ways.
     """
     locate = Locator()
@@ -51,7 +51,7 @@ def labelled(
         points = {name: mesh[index] for name, index in MESH_POINTS.items()}
         if student:
             (estimate,) = student(camera, picture, [np.array([points[name] for name in NAMES])])
-            gaze = anchored((gaze + np.degrees(Prediction(sample, estimate).angles)) / 2)
+            gaze = blended(gaze, np.degrees(Prediction(sample, estimate).angles))
         left, right = (_closed(points, side, head[1]) for side in "lr")
         yield {
             "file": os.path.relpath(folder / sample.file, output),
@@ -61,6 +61,16 @@ def labelled(
             **{"l_closed": left, "r_closed": right},
             **{f"{name}_{axis}": p[k] for name, p in points.items() for k, axis in enumerate("xy")},
         }
+
+
+def blended(teacher_deg: Array, student_deg: Array) -> Array:
+    """One label from two estimates of (yaw, pitch).
+
+    As the head turns, Intel's yaw errs towards it and a render-trained network's errs away, so
+    their mean is level. Intel's is the better pitch, and both read pitch too small.
+    """
+    mean = (teacher_deg + student_deg) / 2
+    return np.array([anchored(mean)[0], 1.12 * (0.65 * teacher_deg[1] + 0.35 * student_deg[1])])
 
 
 def anchored(gaze_deg: Array) -> Array:

@@ -79,7 +79,9 @@ def turned_up(
         beside = np.sqrt(np.maximum(across**2 + (inside - iris_y) ** 2 - (seen - iris_y) ** 2, 0))
         beside = np.clip(iris_x + np.copysign(beside, across), start + 4 * mm, end - 4 * mm)
         source_x[:, near] = np.where(hidden & (np.abs(across) < 7 * mm), beside, x[near])
-        source_y[:, near] = np.where(y < new_upper + 0.5, above, np.where(y > new_lower - 0.5, below, seen))
+        source_y[:, near] = np.where(
+            y < new_upper + 0.5, above, np.where(y > new_lower - 0.5, below, seen)
+        )
     return cv2.remap(patch, source_x, source_y, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
 
 

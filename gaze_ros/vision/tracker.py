@@ -162,6 +162,8 @@ class GazeTracker:
             check_depth(self._camera, depth)
         if not 0 <= stamp - self._stamp <= self.config.hold_s:
             self.reset()
+        elif stamp == self._stamp:  # Time that stands still would never bring a detection.
+            self._detected_at = -math.inf
         self._stamp = stamp
 
     def _rays(

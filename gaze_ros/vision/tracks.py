@@ -15,9 +15,9 @@ from gaze_ros.vision.likeness import Likeness
 LEAST_SPAN_PX = 14.0
 """A face with its eyes closer together than this is too small to follow."""
 
-_LOGIT_TO_START = 2.0
-_MOVED_SPANS = 0.08
-_SAME_PLACE_SPANS = 0.8
+# Real faces in a detector's box score above 6, and clutter that settles like one below 4.
+_LOGIT_TO_START = 5.0
+_MOVED, _SAME_PLACE = 0.08, 0.8  # In eye spans.
 _ID_LETTERS, _ID_LENGTH, _ID_STRIDE = "bcdfghjklmnpqrstvwxz", 5, 1_977_709
 
 
@@ -28,7 +28,9 @@ class Track:
     id: str
     sighting: Sighting
     likeness: Likeness
+    first_seen: float
     last_seen: float
+    in_view: bool = True
 
 
 class Tracks:
@@ -46,58 +48,49 @@ class Tracks:
         """Follow the known faces and start on new ones in `boxes`. Returns those now in view."""
         self.alive = [track for track in self.alive if 0 <= stamp - track.last_seen <= self._hold]
         strangers = self._follow(camera, picture, stamp)
-        guesses = [
-            guess
-            for guess in map(landmarks_in_box, boxes)
-            if _plausible(camera, guess) and not self._occupied(guess, stamp)
-        ]
+        guesses = [guess for guess in map(landmarks_in_box, boxes) if self._has_room(camera, guess)]
         for sighting in strangers + self._follower.settle(camera, picture, guesses):
             self._start(camera, picture, stamp, sighting)
-        return [track for track in self.alive if track.last_seen == stamp]
+        return [track for track in self.alive if track.in_view]
 
     def _follow(self, camera: Camera, picture: Picture, stamp: float) -> list[Sighting]:
         """Move each track on. Returns the faces that were found, but are not surely the same."""
         before = [track.sighting.landmarks for track in self.alive]
-        found = []
-        for track, sighting in zip(
-            self.alive, self._follower.step(camera, picture, before), strict=True
-        ):
-            if _apart(track.sighting.landmarks, sighting.landmarks) > _MOVED_SPANS:
+        sightings = self._follower.step(camera, picture, before)
+        matched, strangers = {}, []
+        for track, sighting in zip(self.alive, sightings, strict=True):
+            track.in_view = False
+            if sighting.present and _apart(track.sighting.landmarks, sighting.landmarks) > _MOVED:
                 (sighting,) = self._follower.settle(camera, picture, [sighting.landmarks], passes=2)
             if sighting.present and _plausible(camera, sighting.landmarks):
                 likeness = Likeness.of(camera, picture, sighting.landmarks)
-                found.append((track, sighting, likeness))
-        doubtful = {track for track, _, likeness in found if not track.likeness.matches(likeness)}
-        sure = [entry for entry in found if entry[0] not in doubtful]
-        for (first, one, *_), (second, other, *_) in combinations(sure, 2):
-            if _apart(one.landmarks, other.landmarks) < _SAME_PLACE_SPANS:
-                doubtful |= {first, second}
-        for track, sighting, likeness in found:
-            if track not in doubtful:
-                track.sighting, track.likeness, track.last_seen = sighting, likeness, stamp
-        return [sighting for track, sighting, *_ in found if track in doubtful]
+                if track.likeness.matches(likeness):
+                    matched[track] = sighting, likeness
+                else:
+                    strangers.append(sighting)
+        for elder, younger in combinations(matched, 2):
+            if _apart(matched[elder][0].landmarks, matched[younger][0].landmarks) < _SAME_PLACE:
+                # If they were never in view together, the younger only stood in while a hand, say,
+                # spoilt the elder's likeness. Otherwise two people have merged.
+                ended = {younger} if younger.first_seen > elder.last_seen else {elder, younger}
+                self.alive = [track for track in self.alive if track not in ended]
+        for track, (sighting, likeness) in matched.items():
+            track.sighting, track.likeness = sighting, likeness
+            track.last_seen, track.in_view = stamp, True
+        return strangers
 
     def _start(self, camera: Camera, picture: Picture, stamp: float, sighting: Sighting) -> None:
         landmarks = sighting.landmarks
-        if sighting.logit < _LOGIT_TO_START or not _plausible(camera, landmarks):
-            return
-        if self._occupied(landmarks, stamp):
-            return
-        # A track that was waiting for its face in this place has lost it for good.
-        self.alive = [
-            track
-            for track in self.alive
-            if _apart(track.sighting.landmarks, landmarks) >= _SAME_PLACE_SPANS
-        ]
-        if len(self.alive) < self._most:
+        if sighting.logit >= _LOGIT_TO_START and self._has_room(camera, landmarks):
             likeness = Likeness.of(camera, picture, landmarks)
-            self.alive.append(Track(self._new_id(stamp), sighting, likeness, stamp))
+            self.alive.append(Track(self._new_id(stamp), sighting, likeness, stamp, stamp))
 
-    def _occupied(self, landmarks: Array, stamp: float) -> bool:
-        return any(
-            track.last_seen == stamp
-            and _apart(track.sighting.landmarks, landmarks) < _SAME_PLACE_SPANS
-            for track in self.alive
+    def _has_room(self, camera: Camera, landmarks: Array) -> bool:
+        seen = [track.sighting.landmarks for track in self.alive if track.in_view]
+        return (
+            len(seen) < self._most
+            and _plausible(camera, landmarks)
+            and all(_apart(other, landmarks) >= _SAME_PLACE for other in seen)
         )
 
     def _new_id(self, stamp: float) -> str:

@@ -24,21 +24,22 @@ def writing_video(path: Path) -> Iterator[Callable[[Picture, float], None]]:
         raise InputError(f"cannot write the video {path}: end its name in {', '.join(_SUFFIXES)}")
     with replacing(path) as scratch, av.open(str(scratch), "w") as container:
         stream = container.add_stream("h264", rate=30, options={"preset": "veryfast"})
-        stream.codec_context.time_base = _TICK
+        codec = stream.codec_context
+        codec.time_base = _TICK
         last, position = None, 0.0
 
         def add(rgb: Picture, stamp: float) -> None:
             nonlocal last, position
             if last is None:
-                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                codec.height, codec.width = (side + side % 2 for side in rgb.shape[:2])
             else:
                 step = stamp - last
                 position += max(step, 0.002) if 0 < step < _LONGEST_PAUSE_S else _LONGEST_PAUSE_S
             last = stamp
-            if rgb.shape[:2] == (stream.height, stream.width):
+            if rgb.shape[:2] == (codec.height, codec.width):
                 frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             else:
-                size = stream.width, stream.height
+                size = codec.width, codec.height
                 frame = av.VideoFrame.from_image(ImageOps.pad(Image.fromarray(rgb), size))
             frame.pts, frame.time_base = round(position / _TICK), _TICK
             container.mux(stream.encode(frame))

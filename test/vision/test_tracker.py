@@ -1,5 +1,6 @@
 """The whole tracker, on rendered people whose truth is exact."""
 
+import cv2
 import numpy as np
 import pytest
 from skimage import data
@@ -136,8 +137,10 @@ def test_someone_else_in_the_same_place_inherits_no_id_and_no_profile(play, trac
         [[looking(who=1)], *[[]] * gap, [looking(who=2)]], start=0.1
     )
     assert degrees_between(corrected.direction, first.direction) == pytest.approx(17.2, abs=2)
-    assert second.id != first.id and tracker.calibrated == []
+    assert second.id != first.id and second.id not in tracker.calibrated
     assert degrees_between(second.direction, (0, 0, -1)) < 9
+    play([[looking(who=2)]] * 3, rate=3, start=0.5)
+    assert tracker.calibrated == []
 
 
 def test_a_short_absence_keeps_the_id_and_a_long_one_does_not(play):
@@ -145,6 +148,24 @@ def test_a_short_absence_keeps_the_id_and_a_long_one_does_not(play):
     results = play([here, [], [], here, *[[]] * 8, *[here] * 5], rate=10)
     assert results[1] == results[2] == []
     assert results[0][0].id == results[3][0].id != results[-1][0].id
+
+
+def test_the_id_comes_back_after_something_passes_before_the_face(studio, tracker):
+    rgb = studio.frame(looking()).rgb
+    spoilt = rgb.copy()
+    spoilt[280:480, 560:720] += (
+        np.random.default_rng(0).integers(0, 2, (25, 20, 1), np.uint8).repeat(8, 0).repeat(8, 1)
+        * 25
+    )
+    ids = [
+        [r.id for r in tracker.process(p, k / 30)] for k, p in enumerate([rgb, spoilt, spoilt, rgb])
+    ]
+    assert ids[0] == ids[3] != ids[1]
+
+
+def test_stamps_that_stand_still_leave_no_ghost_and_still_find_people(studio, tracker):
+    scenes = [[], [looking()], []]
+    assert [len(tracker.process(studio.frame(*poses).rgb, 0.0)) for poses in scenes] == [0, 1, 0]
 
 
 def test_a_replay_repeats_exactly_and_a_jump_back_starts_afresh(studio):
@@ -157,9 +178,8 @@ def test_a_replay_repeats_exactly_and_a_jump_back_starts_afresh(studio):
 
 
 def test_the_detectors_box_on_something_else_gives_no_face(tracker):
-    rgb, rng = np.resize(data.coffee(), (720, 1280, 3)), np.random.default_rng(0)
-    rgb[:300, :451], rgb[300:, :640] = data.chelsea()[::-1], data.rocket()[:420]
-    corners = rng.uniform(0, 500, (30, 2))
+    rgb = cv2.resize(data.stereo_motorcycle()[0], (1280, 720))  # Not a training background.
+    corners = np.random.default_rng(0).uniform(0, [1100, 600], (60, 2))
     boxes = [*np.hstack([corners, corners + 120]), [np.nan] * 4, [9, 9, 9, 9], [-1e9, 0, 1e9, 9e9]]
     assert tracker.follow(rgb, 0.0, boxes=boxes) == []
 

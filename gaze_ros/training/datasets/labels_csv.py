@@ -16,6 +16,10 @@ from gaze_ros.vision.landmarks import eye_centres
 from gaze_ros.vision.pictures import read_picture
 
 LABELS = "labels.csv"
+_TOGETHER = (
+    {"face_cx", "face_cy", "face_w", "face_h"},
+    {f"{name}_{axis}" for name in POINTS[:4] for axis in "xy"},
+)
 _FLAGS = dict.fromkeys(("", "0", "0.0", "0,0", "false", "no"), False) | dict.fromkeys(
     ("1", "1.0", "1,0", "true", "yes"), True
 )
@@ -41,6 +45,9 @@ def sample_of(row: Row, *, training: bool = False) -> Sample:
     """The sample that one row describes. Only training reads head pose, lids and teachers."""
     if not row.text("file"):
         raise row.error("`file` is blank: name the picture, or remove the row")
+    for group in _TOGETHER:
+        if (missing := group - row.cells.keys()) and missing != group:
+            raise row.error(f"there is no column {min(missing)}: add it, or remove its fellows")
     centre, size = _numbers(row, "face_cx", "face_cy"), _numbers(row, "face_w", "face_h")
     if (size <= 0).any():
         raise row.error("the face box has no size: correct face_w and face_h, or leave them blank")

@@ -1,0 +1,42 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from gaze_ros import Profile, read_camera
+from gaze_ros.intent.spots import read_spots
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+
+
+def test_the_parameter_page_is_current():
+    tool = runpy.run_path(str(ROOT / "tools/parameter_tables.py"))
+    assert tool["PAGE"].read_text("utf-8") == tool["page"]()
+
+
+def test_the_python_example_finds_what_is_looked_at(capsys):
+    (code,) = blocks("docs/tracking.md", "python")
+    exec(code, {})
+    printed = capsys.readouterr().out
+    assert printed.count("looks at [") == 2 and "True" in printed
+
+
+def test_the_example_files_load(tmp_path):
+    texts = [*blocks("docs/files.md", "yaml"), *blocks("docs/calibration.md", "yaml")]
+    for name, text in zip(("camera", "profile", "spots"), texts, strict=True):
+        (tmp_path / name).write_text(text)
+    assert read_camera(tmp_path / "camera").fx == 921
+    assert Profile.load(tmp_path / "profile").gain == (1.05, 1.2)
+    assert read_spots(tmp_path / "spots")[-1].end == pytest.approx(6 * 2.2)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
