@@ -20,7 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     require_ros()
-    from gaze_ros.ros.demo import portrait_frames, run_graph, write_camera_bag
+    from gaze_ros.ros.camera_bag import write_camera_bag
+    from gaze_ros.ros.demo import portrait_frames, run_graph
 
     output = arguments.output
     if output.suffix.lower() not in PICTURE_SUFFIXES:

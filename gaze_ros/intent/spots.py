@@ -69,7 +69,7 @@ class LookGatherer:
         """One frame's uncalibrated rays, `elapsed` seconds after the start."""
         if self._face_id is None and len(rays) > 1:
             raise InputError(
-                f"the faces {[r.id for r in rays]} are in view: choose one with --face"
+                f"{[r.id for r in rays]} are in view: be alone, or in a file choose with --face"
             )
         if self._face_id is None and rays:
             self._face_id = rays[0].id

@@ -7,16 +7,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.arrays import Picture
 from gaze_ros.core.errors import DeviceError, require
-from gaze_ros.ros.bag_writer import BagWriter
-from gaze_ros.ros.camera_output import OPTICAL_FRAME
-from gaze_ros.ros.conversion import image_message, info_message, time_message
 from gaze_ros.ros.processes import local_graph
 from gaze_ros.sim.sensor import D435_720P
 from gaze_ros.vision.sources import messages
@@ -32,25 +27,6 @@ class Outcome:
     frames: int = 0
     frames_with_rays: int = 0
     picture: Picture | None = None
-
-
-def write_camera_bag(path: Path, frames: Iterable[Frame]) -> None:
-    """A bag such as a camera's driver would have filled."""
-    bag = BagWriter(path)
-    for frame in frames:
-        stamp_ns = round(frame.stamp * 1e9)
-        header = Header(stamp=time_message(stamp_ns), frame_id=OPTICAL_FRAME)
-        topics = {
-            messages.INFO_TOPIC: frame.camera and info_message(header, frame.camera),
-            messages.DEPTH_TOPIC: None
-            if frame.depth is None
-            else image_message(header, frame.depth),
-            messages.COLOUR_TOPIC: image_message(header, frame.rgb),
-        }
-        for topic, message in topics.items():
-            if message is not None:
-                bag.write(f"/{topic}", type(message), stamp_ns, serialize_message(message))
-    bag.close()
 
 
 def portrait_frames(count: int = 45) -> Iterable[Frame]:

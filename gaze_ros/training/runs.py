@@ -14,7 +14,8 @@ from gaze_ros.networks.designs import Design, PanAPDesign
 from gaze_ros.networks.torch_weights import build, network_of, weights_of
 from gaze_ros.networks.weights import Weights
 from gaze_ros.training.datasets.sample import Sample
-from gaze_ros.training.examples import GazeExamples, LandmarkExamples
+from gaze_ros.training.gaze_examples import GazeExamples
+from gaze_ros.training.landmark_examples import LandmarkExamples
 from gaze_ros.training.locating import Locator
 from gaze_ros.training.losses import GazeLoss, LandmarkLoss
 from gaze_ros.training.prediction import Prediction, predict

@@ -1,6 +1,6 @@
 """An endless, repeatable stream of training examples, read from disk as they are needed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Generic, TypeVar
 
@@ -10,6 +10,7 @@ from torch.utils.data import Dataset
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
 
+Example = dict[str, Array]
 Item = TypeVar("Item")
 _MOST_MISSES = 200
 
@@ -19,21 +20,21 @@ def _shuffled(length: int, seed: int, epoch: int) -> Array:
     return np.random.default_rng([seed, epoch]).permutation(length)
 
 
-class Stream(Dataset[dict[str, Array]], Generic[Item]):
+class Stream(Dataset[Example], Generic[Item]):
     """Example n depends on n and the seed alone, so resuming and sharding change nothing."""
 
     def __init__(
         self,
         sources: Sequence[Sequence[Item]],
         shares: Sequence[int],
-        prepare: Callable[[Item, np.random.Generator], Mapping[str, Array] | None],
+        prepare: Callable[[Item, np.random.Generator], Example | None],
         seed: int,
     ) -> None:
         """Each round takes `shares[i]` items from `sources[i]`, which is reshuffled each pass."""
         self._sources, self._shares, self._prepare, self._seed = sources, shares, prepare, seed
         self._round = [(i, turn) for i, share in enumerate(shares) for turn in range(share)]
 
-    def __getitem__(self, index: int) -> dict[str, Array]:
+    def __getitem__(self, index: int) -> Example:
         rounds, place = divmod(index, len(self._round))
         which, turn = self._round[place]
         source = self._sources[which]

@@ -101,6 +101,8 @@ def train(
                 {name: part.to(device, non_blocking=True) for name, part in batch.items()}
             )
         total = torch.stack(list(terms.values())).sum()
+        if not total.isfinite():
+            raise InputError(f"the loss is {total.item()} at step {step}: lower the learning rate")
         if recipe.l1_penalty:
             total = total + recipe.l1_penalty * sum(w.abs().sum() for w in loss.parameters())
         _descend(total, loss, optimisers, scaler, recipe.learning_rate_at(step))

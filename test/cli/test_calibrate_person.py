@@ -6,7 +6,7 @@ import yaml
 from support import CAMERA, degrees_between, looking, read_csv, vector
 
 from gaze_ros import Profile
-from gaze_ros.ros.demo import write_camera_bag
+from gaze_ros.ros.camera_bag import write_camera_bag
 
 SPOTS = [(x, y, 0.1) for y in (0.0, 0.25) for x in (-0.3, 0.0, 0.3)] + [(0.15, -0.1, 0.0)]
 SQUINT = np.array([0.1, -0.06, 0])

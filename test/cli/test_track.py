@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import CAMERA, degrees_between, looking, read_csv, vector
 
-from gaze_ros.ros.demo import write_camera_bag
+from gaze_ros.ros.camera_bag import write_camera_bag
 from gaze_ros.vision.pictures import write_picture
 from gaze_ros.vision.sources.choose import open_source
 from gaze_ros.vision.video_file import writing_video

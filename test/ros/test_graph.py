@@ -21,8 +21,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from gaze_ros import Profile
 from gaze_ros.networks.weights import Weights
+from gaze_ros.ros.camera_bag import write_camera_bag
 from gaze_ros.ros.conversion import image_message, info_message, time_message
-from gaze_ros.ros.demo import write_camera_bag
 from gaze_ros.ros.live_source import open_topics
 from gaze_ros.vision.pictures import read_picture
 from gaze_ros.vision.sources import messages

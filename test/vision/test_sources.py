@@ -10,7 +10,7 @@ from realsense_recording import write_recording
 
 from gaze_ros import Camera
 from gaze_ros.core.errors import InputError
-from gaze_ros.ros.demo import write_camera_bag
+from gaze_ros.ros.camera_bag import write_camera_bag
 from gaze_ros.vision.pictures import read_picture
 from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.bag import CameraTopics, paired_frames

@@ -1,0 +1,32 @@
+"""Frames as a rosbag."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from rclpy.serialization import serialize_message
+from std_msgs.msg import Header
+
+from gaze_ros.ros.bag_writer import BagWriter
+from gaze_ros.ros.camera_output import OPTICAL_FRAME
+from gaze_ros.ros.conversion import image_message, info_message, time_message
+from gaze_ros.vision.sources import messages
+from gaze_ros.vision.sources.frame import Frame
+
+
+def write_camera_bag(path: Path, frames: Iterable[Frame]) -> None:
+    """A bag such as a camera's driver would have filled."""
+    bag = BagWriter(path)
+    for frame in frames:
+        stamp_ns = round(frame.stamp * 1e9)
+        header = Header(stamp=time_message(stamp_ns), frame_id=OPTICAL_FRAME)
+        topics = {
+            messages.INFO_TOPIC: frame.camera and info_message(header, frame.camera),
+            messages.DEPTH_TOPIC: None
+            if frame.depth is None
+            else image_message(header, frame.depth),
+            messages.COLOUR_TOPIC: image_message(header, frame.rgb),
+        }
+        for topic, message in topics.items():
+            if message is not None:
+                bag.write(f"/{topic}", type(message), stamp_ns, serialize_message(message))
+    bag.close()
