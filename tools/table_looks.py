@@ -63,10 +63,9 @@ def main(portraits):
                     if ray
                 ]
             ).T
-            print(
-                f"| {place} | {distance} m | {len(errors) / len(results):.0%} | {errors.mean():.1f}° "
-                f"| {np.median(errors):.1f}° | {np.mean(errors <= sigmas):.0%} |"
-            )
+            valid, inside = len(errors) / len(results), np.mean(errors <= sigmas)
+            figures = f"{valid:.0%} | {errors.mean():.1f}° | {np.median(errors):.1f}°"
+            print(f"| {place} | {distance} m | {figures} | {inside:.0%} |")
 
 
 if __name__ == "__main__":
