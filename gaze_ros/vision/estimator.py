@@ -14,6 +14,9 @@ from gaze_ros.networks.runtime import Runner
 from gaze_ros.networks.weights import Weights
 from gaze_ros.vision.normalisation import View
 
+# Few training eyes are shut, so a network doubts every blink. This log-odds evens most of that out.
+_CLOSED_ODDS = 2.5
+
 
 def probability(logit: float) -> float:
     """The logistic function."""
@@ -61,7 +64,7 @@ class GazeEstimator:
                 row[:2],
                 row[2:4],
                 self.weights.cone.sigma(math.exp(min(row[4], 0))),
-                (probability(row[5]), probability(row[6])),
+                (probability(row[5] + _CLOSED_ODDS), probability(row[6] + _CLOSED_ODDS)),
             )
             for view, row in zip(views, rows, strict=True)
         ]
