@@ -1,5 +1,6 @@
 """Publishing frames under realsense2_camera's names."""
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -26,6 +27,11 @@ class CameraOutput:
     def listeners(self) -> int:
         """How many subscribe to colour."""
         return int(self._colour.get_subscription_count())
+
+    def wait_until_received(self) -> None:
+        """Return once each reliable listener has what was published, or after five seconds each."""
+        for publisher in filter(None, (self._info, self._depth, self._colour)):
+            publisher.wait_for_all_acked(Duration(seconds=5))
 
     def publish(self, frame: Frame, camera: Camera, stamp_ns: int) -> None:
         """Colour goes last, so that whoever it wakes already has the rest."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection3DArray
 
@@ -60,13 +61,24 @@ def run_graph(source: str, camera_file: Path | None, seconds: float) -> Outcome:
     with local_graph() as graph:
         graph.node.create_subscription(Detection3DArray, "gaze/rays", on_rays, 10)
         graph.node.create_subscription(Image, "gaze/image", on_picture, 1)
+        heard: set[str] = set()
+        graph.node.create_subscription(
+            DiagnosticArray, "/diagnostics", lambda array: heard.add(array.status[0].name), 10
+        )
+
+        def running() -> bool:
+            return time.monotonic() < deadline and all(p.poll() is None for p in graph.processes)
+
         graph.start("gaze")
         graph.start("face_detector")
+        # Discovery can take longer than a short file, so first hear from both nodes.
+        while len(heard) < 2 and running():
+            graph.spin()
         if source == "realsense":
             graph.start("realsense")
         else:
             graph.start("player", input=source, camera_file=camera_file or "", wait_for_listeners=2)
-        while time.monotonic() < deadline and all(p.poll() is None for p in graph.processes):
+        while running():
             graph.spin()
         failed = any(process.poll() for process in graph.processes)
     if failed or outcome.picture is None:

@@ -13,7 +13,7 @@ from gaze_ros.core.config import Config, setting
 from gaze_ros.core.errors import InputError
 from gaze_ros.ros.health import every
 
-_SILENT_AFTER_S = 3.0
+_SILENT_AFTER_S, _DISCOVERY_S = 3.0, 7.0
 _MATCH_EVERY_S = 0.25
 START_A_CAMERA = "start a camera, or put this node in its namespace (camera:=none namespace:=...)"
 
@@ -47,7 +47,8 @@ class Input:
         """`remedy` says what to start if nothing publishes the topic."""
         self._node, self._kind, self._topic, self._depth = node, kind, topic, depth
         self._callback, self._remedy, self._raw = callback, remedy, raw
-        self._heard, self._fault = time.monotonic(), ""
+        self._made = self._heard = time.monotonic()
+        self._fault = ""
         self._subscribe(reliable=config.reliability != "best_effort")
         if config.reliability == "auto":
             every(node, _MATCH_EVERY_S, self._match_publishers)
@@ -59,7 +60,7 @@ class Input:
 
     def problem(self) -> str:
         """What is wrong and what to do about it, or ""."""
-        if time.monotonic() - self._heard < _SILENT_AFTER_S:
+        if time.monotonic() < max(self._heard + _SILENT_AFTER_S, self._made + _DISCOVERY_S):
             return self._fault
         if not self._node.count_publishers(self.name):
             return f"{self.name} is silent, and nothing publishes it: {self._remedy}"

@@ -85,17 +85,19 @@ class PlayerNode(Node):
     def _play(self, steps: Iterator[None], ready: Callable[[], bool]) -> None:
         while not ready() and not self._stopping.is_set():
             time.sleep(0.05)
-        # Listeners match a little after we see them, and take a little to drain.
-        self._stopping.wait(_SETTLE_S)
+        self._stopping.wait(_SETTLE_S)  # For the listeners' other subscriptions.
         for _ in steps:
             if self._stopping.is_set():
                 return
-        self._stopping.wait(_SETTLE_S)
+        self._stopping.wait(_SETTLE_S)  # For them to finish the last frame.
 
     def _publish(self, frame: Frame) -> None:
         stamp_ns = frame.stamp_ns or round(frame.stamp * 1e9)
         self._tick(stamp_ns)
         self._output.publish(frame, self._intrinsics(frame), stamp_ns)
+        if frame.index == 0 and self._playing:
+            # A listener may find us seconds after we found it, and would miss the file's start.
+            self._output.wait_until_received()
 
     def _tick(self, stamp_ns: int) -> None:
         if self._clock_output:
