@@ -6,7 +6,9 @@ import yaml
 from support import CAMERA, degrees_between, looking, read_csv, vector
 
 from gaze_ros import Profile
+from gaze_ros.cli import calibrate_person
 from gaze_ros.ros.camera_bag import write_camera_bag
+from gaze_ros.vision.sources.choose import open_source
 
 SPOTS = [(x, y, 0.1) for y in (0.0, 0.25) for x in (-0.3, 0.0, 0.3)] + [(0.15, -0.1, 0.0)]
 SQUINT = np.array([0.1, -0.06, 0])
@@ -52,6 +54,15 @@ def test_a_profile_from_a_bag_corrects_tracking(session, tmp_path, cli, calibrat
     assert degrees_between(vector(first, "dir"), SPOTS[0] - vector(first, "origin")) < 3
     replace(Profile.load(profile), weights="another").save(profile)
     assert cli("track", session / "bag", "--profile", profile).refused("calibrate person")
+
+
+def test_a_live_calibration_announces_each_spot_in_turn(session, calibrate, monkeypatch):
+    camera = replace(open_source(str(session / "bag")), live=True)
+    monkeypatch.setattr(calibrate_person, "open_input", lambda _: camera)
+    monkeypatch.setattr(calibrate_person, "_LEAD_IN_S", 0)
+    outcome = calibrate()
+    assert outcome.err.splitlines()[1:] == [f"\aLook at: spot {k}" for k in range(len(SPOTS))]
+    assert outcome.json["saved"]
 
 
 def test_a_better_profile_stays(tmp_path, calibrate):
