@@ -25,7 +25,7 @@ class RealSenseConfig(Config):
 
     serial: str = setting("", "The camera's serial number; blank takes the first.")
     width: int = setting(
-        1280, "Colour width. 640x480 loses faces beyond 1.3 m.", within=(320, 1920)
+        1280, "Colour width. Fewer pixels on the eyes widen the cone.", within=(320, 1920)
     )
     height: int = setting(720, "Colour height.", within=(180, 1080))
     fps: int = setting(30, "Frames a second.", within=(5, 90))
