@@ -29,10 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.ros:
         require_ros()
-    config, intrinsics = (
-        settings_from(arguments, ScheduledTrackerConfig()),
-        Intrinsics(arguments.camera),
-    )
+    config = settings_from(arguments, ScheduledTrackerConfig())
+    intrinsics = Intrinsics(arguments.camera)
     cv2.setNumThreads(config.threads)
     source = open_input(arguments)
     if source.live:

@@ -19,14 +19,12 @@ def write_camera_bag(path: Path, frames: Iterable[Frame]) -> None:
     for frame in frames:
         stamp_ns = round(frame.stamp * 1e9)
         header = Header(stamp=time_message(stamp_ns), frame_id=OPTICAL_FRAME)
-        topics = {
-            messages.INFO_TOPIC: frame.camera and info_message(header, frame.camera),
-            messages.DEPTH_TOPIC: None
-            if frame.depth is None
-            else image_message(header, frame.depth),
-            messages.COLOUR_TOPIC: image_message(header, frame.rgb),
-        }
+        topics = {}
+        if frame.camera:
+            topics[messages.INFO_TOPIC] = info_message(header, frame.camera)
+        if frame.depth is not None:
+            topics[messages.DEPTH_TOPIC] = image_message(header, frame.depth)
+        topics[messages.COLOUR_TOPIC] = image_message(header, frame.rgb)
         for topic, message in topics.items():
-            if message is not None:
-                bag.write(f"/{topic}", type(message), stamp_ns, serialize_message(message))
+            bag.write(f"/{topic}", type(message), stamp_ns, serialize_message(message))
     bag.close()

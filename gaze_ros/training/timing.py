@@ -10,6 +10,7 @@ from gaze_ros.core.arrays import Array
 from gaze_ros.training.peers import PeerChain
 from gaze_ros.vision.sources.choose import Intrinsics
 from gaze_ros.vision.sources.frame import Source
+from gaze_ros.vision.stream import frames_for
 from gaze_ros.vision.tracker import GazeTracker
 
 
@@ -26,10 +27,7 @@ def time_tracker(
     """By the number of faces in view. Ours includes detection; the chain is told where they are."""
     times = defaultdict(list)
     meshes: dict[str, Array] = {}
-    for frame in source.frames:
-        tracker.camera = intrinsics(frame)
-        if source.stills:
-            tracker.reset()
+    for frame in frames_for(source, tracker, intrinsics):
         started = time.perf_counter()
         rays = tracker.process(frame.rgb, frame.stamp, frame.depth)
         times[f"process, faces: {len(rays)}"].append(time.perf_counter() - started)

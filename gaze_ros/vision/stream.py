@@ -15,13 +15,19 @@ def waiting_tracker(config: TrackerConfig, name: str = "") -> GazeTracker:
     return GazeTracker(Camera.from_field(1, 1), config, name=name)
 
 
-def tracked(
-    source: Source, tracker: GazeTracker, intrinsics: Intrinsics
-) -> Iterator[tuple[Frame, list[GazeRay]]]:
-    """Each frame with its rays."""
+def frames_for(source: Source, tracker: GazeTracker, intrinsics: Intrinsics) -> Iterator[Frame]:
+    """Each frame, with the tracker made ready for it."""
     with closing(source.frames) as frames:
         for frame in frames:
             tracker.camera = intrinsics(frame)
             if source.stills:
                 tracker.reset()
-            yield frame, tracker.process(frame.rgb, frame.stamp, frame.depth)
+            yield frame
+
+
+def tracked(
+    source: Source, tracker: GazeTracker, intrinsics: Intrinsics
+) -> Iterator[tuple[Frame, list[GazeRay]]]:
+    """Each frame with its rays."""
+    for frame in frames_for(source, tracker, intrinsics):
+        yield frame, tracker.process(frame.rgb, frame.stamp, frame.depth)
