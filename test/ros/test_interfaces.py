@@ -11,8 +11,9 @@ from support import read_csv
 from gaze_ros.ros.bag_writer import BagWriter
 from gaze_ros.vision.sources.bag import reading
 
-STAND_INS = sorted((Path(__file__).parents[2] / "tools/interfaces").glob("*/msg/*.msg"))
-NAMES = [f"{path.parts[-3]}/msg/{path.stem}" for path in STAND_INS]
+STAND_INS = sorted((Path(__file__).parents[2] / "tools/interfaces").glob("*/*/*.*"))
+NAMES = ["/".join((*path.parts[-3:-1], path.stem)) for path in STAND_INS]
+MESSAGES = [name for name in NAMES if "/msg/" in name]
 
 
 def built_hash(name):
@@ -27,11 +28,11 @@ def test_stand_ins_have_upstreams_hashes(shared):
 
 def test_bags_describe_each_type_as_it_was_built(tmp_path):
     bag = BagWriter(tmp_path / "bag")
-    for name in NAMES:
+    for name in MESSAGES:
         package, _, message = name.split("/")
         kind = getattr(import_module(f"{package}.msg"), message)
         bag.write(f"/{message}", kind, 1, serialize_message(kind()))
     bag.close()
     with reading(tmp_path / "bag") as reader:
         stored = {connection.msgtype: connection.digest for connection in reader.connections}
-    assert stored == {name: built_hash(name) for name in NAMES}
+    assert stored == {name: built_hash(name) for name in MESSAGES}
