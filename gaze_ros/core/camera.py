@@ -59,6 +59,11 @@ class Camera:
         focal = width / 2 / math.tan(math.radians(field_deg) / 2)
         return cls(focal, focal, (width - 1) / 2, (height - 1) / 2, width, height)
 
+    def scaled(self, factor: float, width: int, height: int) -> Camera:
+        """The camera of a picture that was resized by this factor, to this size."""
+        cx, cy = ((centre + 0.5) * factor - 0.5 for centre in (self.cx, self.cy))
+        return Camera(self.fx * factor, self.fy * factor, cx, cy, width, height, self.distortion)
+
     @cached_property
     def matrix(self) -> Array:
         """K, the 3x3 intrinsic matrix."""

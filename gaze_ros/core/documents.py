@@ -65,6 +65,22 @@ class Section:
         """One finite number."""
         return float(self.numbers(key, 1)[0])
 
+    def text(self, key: str, default: str | None = None, choices: Collection[str] = ()) -> str:
+        """One piece of text. Without a `default` it must be there."""
+        value = self.get(key) if default is None else self.entries.get(key, default)
+        if not isinstance(value, str) or (not value.strip() and default != ""):
+            raise self.error(f"`{key}` is {value!r:.80}: give a name")
+        if choices and value.lower() not in choices:
+            raise self.error(f"`{key}` is {value!r:.80}: use one of {', '.join(choices)}")
+        return value.lower() if choices else value.strip()
+
+    def sections(self, key: str, what: str) -> list[Section]:
+        """A list of mappings, each of which describes one `what`. It may be absent."""
+        entries = self.entries.get(key) or []
+        if not isinstance(entries, list):
+            raise self.error(f"`{key}` is no list: start each {what} with `- `")
+        return [Section.of(f"{self.where}, {what} {n}", e) for n, e in enumerate(entries, start=1)]
+
     def error(self, message: str) -> InputError:
         """An error that names this place."""
         return InputError(f"{self.where}: {message}")

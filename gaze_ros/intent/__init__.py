@@ -1,1 +1,1 @@
-"""What rays mean: for now, one person's calibration."""
+"""What rays mean: the scene, selection, eye contact, and calibrating people and cameras."""

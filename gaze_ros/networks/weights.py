@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from gaze_ros.core.arrays import Array
+from gaze_ros.core.error_statistics import PersonErrors
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.files import replacing
 from gaze_ros.networks.crop import Crop
@@ -47,6 +48,8 @@ class Weights:
     """The same network as ONNX."""
     cone: Cone = Cone()
     training: dict[str, Any] = field(default_factory=dict)
+    errors: dict[float, list[PersonErrors]] = field(default_factory=dict)
+    """Real people's, by their distance from the camera."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,6 +67,7 @@ class Weights:
             "design": asdict(self.design),
             "cone": asdict(self.cone),
             "training": self.training,
+            "errors": {at: [p.as_json() for p in people] for at, people in self.errors.items()},
         }
         tensors = {**self.tensors, _GRAPH: np.frombuffer(self.graph, np.uint8)}
         with replacing(path) as scratch:
@@ -86,6 +90,10 @@ class Weights:
             sizes["crop"] = Crop(**sizes["crop"])
             design = _DESIGNS[description["network"]](**sizes)
             graph, cone = tensors.pop(_GRAPH).tobytes(), Cone(**description["cone"])
+            errors = {
+                float(at): [PersonErrors.from_json(person) for person in people]
+                for at, people in description.get("errors", {}).items()
+            }
         except (SafetensorError, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
             raise InputError(
                 f"{path} is not a whole gaze_ros weight file ({error}): use one from "
@@ -93,7 +101,7 @@ class Weights:
             ) from error
         if kind and not isinstance(design, kind):
             raise InputError(f"{path} holds a {description['network']} network: name another file")
-        return cls(design, tensors, graph, cone, description["training"])
+        return cls(design, tensors, graph, cone, description["training"], errors)
 
 
 def _locate(model: str) -> Path:
