@@ -19,6 +19,7 @@ SIDES = (-1, 1)
 """The sign of x for the left and the right eye, as seen."""
 
 _MESH_NOSE_Y, _MESH_MOUTH_Y = -38.0, -68.5
+_NECK_AXIS_MM = np.array([0.0, -78.0])
 
 
 @cache
@@ -117,6 +118,19 @@ class Person:
         centre = self.eyeballs[eye]
         height = lid_height(points - centre[:2], SIDES[eye], self.socket)
         return np.column_stack([points, centre[2] + height])
+
+    def without_shoulders(self) -> Person:
+        """A head on a long neck, for a scene that has a body of its own."""
+        vertices = self.vertices.copy()
+        aside = vertices[:, ::2] - _NECK_AXIS_MM
+        limit = np.interp(vertices[:, 1], (-135, -112, -60), (52, 56, 130))
+        # The chin juts out at the neck's height, so only what is behind or below it is drawn in.
+        neck = (vertices[:, 1] < -60) & ((vertices[:, 2] < -35) | (vertices[:, 1] < -140))
+        shrink = np.minimum(limit / (np.hypot(*aside.T) + 1e-6), 1)
+        vertices[neck, ::2] = (_NECK_AXIS_MM + aside * shrink[:, None])[neck]
+        return replace(
+            self, vertices=vertices, normals=_normals(vertices, head_mesh()["triangles"])
+        )
 
     def optical_axis(self, eye: int, sight: Array) -> Array:
         """Where the eyeball points when its line of sight is `sight`, in head axes."""

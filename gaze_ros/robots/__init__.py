@@ -1,0 +1,1 @@
+"""The robots that rays command. Nothing here knows ROS."""

@@ -1,0 +1,1 @@
+"""Planning and carrying out a pick with a Franka arm. Needs the `arm` extra."""
