@@ -31,7 +31,7 @@ lint: env .venv/.development
 	touch $@
 
 .venv/.package: .venv/.ros setup.py
-	$(BIN)/pip install --quiet --editable '.[demo,realsense,sim]'
+	$(BIN)/pip install --quiet --editable '.[demo,pepper,realsense,sim]'
 	touch $@
 
 .venv/.development: .venv/.package requirements-dev.txt

@@ -2,13 +2,19 @@ from glob import glob
 
 from setuptools import find_packages, setup
 
-NODES = ("realsense", "player", "face_detector", "gaze", "recorder")
+NODES = (
+    *("realsense", "player", "face_detector", "gaze", "recorder"),
+    *("mount", "scene", "selection", "pick_place", "cell", "film"),
+    *("attention", "pepper", "visitor"),
+)
 EXTRAS = {
     "realsense": ["pyrealsense2"],
     "cnn": ["face-recognition-models"],
     "torch": ["torch>=2.4"],
     "datasets": ["h5py", "scipy", "matplotlib"],
-    "sim": ["moderngl"],
+    "arm": ["pin"],
+    "pepper": ["qi"],
+    "sim": ["moderngl", "mujoco>=3.3.4", "pin", "franky-sim"],
     "demo": ["scikit-image"],
 }
 EXTRAS["train"] = [*EXTRAS["torch"], *EXTRAS["datasets"], "onnx"]
@@ -21,14 +27,15 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["gaze_ros", "gaze_ros.*"]),
     package_data={
-        "gaze_ros": ["py.typed", "models/*", "config/*"],
+        "gaze_ros": ["py.typed", "models/*", "config/*", "config/*/*"],
         "gaze_ros.sim": ["assets/*"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_ros"]),
         ("share/gaze_ros", ["package.xml"]),
         ("share/gaze_ros/launch", glob("launch/*.launch.py")),
-        ("share/gaze_ros/config", glob("config/*")),
+        ("share/gaze_ros/config", glob("config/*.*")),
+        ("share/gaze_ros/config/arms", glob("config/arms/*")),
     ],
     install_requires=[
         "av>=14.1",

@@ -36,3 +36,14 @@ def cli(capfd):
         return Outcome(status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture
+def robots():
+    """Starts stand-ins for Pepper."""
+    from pepper_stand_in import Robot
+
+    started = []
+    yield lambda *options: started.append(Robot(*options)) or started[-1]
+    for robot in started:
+        robot.kill()

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from gaze_ros import Profile, read_camera
+from gaze_ros.intent.mount import Mount
+from gaze_ros.intent.scene_file import read_scene
 from gaze_ros.intent.spots import read_spots
 
 ROOT = Path(__file__).parents[1]
@@ -29,10 +31,12 @@ def test_the_python_example_finds_what_is_looked_at(capsys):
 
 def test_the_example_files_load(tmp_path):
     texts = [*blocks("docs/files.md", "yaml"), *blocks("docs/calibration.md", "yaml")]
-    for name, text in zip(("camera", "profile", "spots"), texts, strict=True):
+    for name, text in zip(("camera", "profile", "scene", "mount", "spots"), texts, strict=True):
         (tmp_path / name).write_text(text)
     assert read_camera(tmp_path / "camera").fx == 921
     assert Profile.load(tmp_path / "profile").gain == (1.05, 1.2)
+    assert len(read_scene(tmp_path / "scene")[1]) == 5
+    assert Mount.load(tmp_path / "mount").held_out == pytest.approx(0.0014)
     assert read_spots(tmp_path / "spots")[-1].end == pytest.approx(6 * 2.2)
 
 

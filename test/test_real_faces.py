@@ -47,6 +47,21 @@ def test_columbia_meets_our_aim(columbia, calibrated, aim):
     assert columbia[calibrated]["mean_deg"] <= aim
 
 
+def test_eye_contact_on_columbia_is_no_worse_than_published(columbia):
+    assert columbia[0]["eye_contact"]["matthews"] > 0.37
+
+
+@pytest.mark.xfail(strict=True, reason="not reached yet: see docs/results.md")
+def test_eye_contact_on_columbia_meets_our_aim(columbia):
+    assert columbia[0]["eye_contact"]["matthews"] >= 0.5
+
+
+def test_eye_contact_on_london(shared, tmp_path, cli):
+    write_labels(tmp_path, held_out(shared / "data/faces/london"))
+    figures = cli("evaluate", tmp_path, "--json").json["eye_contact"]
+    assert figures["found"] >= 0.9 and figures["false"] <= 0.01
+
+
 def test_pointing04(shared, tmp_path, cli):
     write_labels(tmp_path, held_out(shared / "data/faces/pointing04"))
     figures = cli("evaluate", tmp_path, "--where", "core=1", "--json").json

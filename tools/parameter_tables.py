@@ -3,7 +3,21 @@
 from dataclasses import fields
 from pathlib import Path
 
-from gaze_ros.ros.nodes import face_detector, gaze, player, realsense, recorder
+from gaze_ros.ros.nodes import (
+    attention,
+    cell,
+    face_detector,
+    film,
+    gaze,
+    mount,
+    pepper,
+    pick_place,
+    player,
+    realsense,
+    recorder,
+    scene,
+    selection,
+)
 from gaze_ros.vision.tracker import ScheduledTrackerConfig
 
 PAGE = Path(__file__).parents[1] / "docs" / "parameters.md"
@@ -18,6 +32,14 @@ CONFIGS = {
     "`face_detector_node`": face_detector.FaceDetectorNodeConfig,
     "`gaze_node`": gaze.GazeNodeConfig,
     "`recorder_node`": recorder.RecorderConfig,
+    "`mount_node`": mount.MountConfig,
+    "`scene_node`": scene.SceneNodeConfig,
+    "`selection_node`": selection.SelectionNodeConfig,
+    "`pick_place_node`": pick_place.PickPlaceNodeConfig,
+    "`attention_node`": attention.AttentionNodeConfig,
+    "`pepper_node`": pepper.PepperNodeConfig,
+    "`cell_node`": cell.CellConfig,
+    "`film_node`": film.FilmConfig,
     "`GazeTracker`'s keywords, and `gaze-ros track`'s options": ScheduledTrackerConfig,
 }
 

@@ -5,10 +5,13 @@ import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gaze_ros.cli.options import add_input, add_settings, check_outputs, open_input, settings_from
 from gaze_ros.core.profile import Profile
+from gaze_ros.core.transforms import inverse, moved
+from gaze_ros.intent.mount import Mount
 from gaze_ros.intent.personal_calibration import calibrate
 from gaze_ros.intent.spots import LookGatherer, Spot, read_spots
 from gaze_ros.vision.sources.choose import Intrinsics
@@ -24,14 +27,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, required=True, help="the profile; a better one stays"
     )
+    parser.add_argument("--mount", type=Path, help="the camera's, if spots are in the arm's frame")
     parser.add_argument("--face", help="the person's id, if others are in view")
     add_settings(parser, ScheduledTrackerConfig(), "tracker")
 
 
 def run(arguments: Namespace) -> None:
     output = arguments.output
-    check_outputs([output], [arguments.input, arguments.spots, arguments.camera])
+    check_outputs([output], [arguments.input, arguments.spots, arguments.camera, arguments.mount])
     spots = read_spots(arguments.spots)
+    if arguments.mount:
+        camera_from_base = inverse(Mount.load(arguments.mount).base_from_camera)
+        spots = [replace(spot, position=moved(camera_from_base, spot.position)) for spot in spots]
     old = Profile.load(output) if output.exists() else None
     gatherer = LookGatherer(spots, arguments.face)
     weights = _gather(arguments, spots, gatherer)

@@ -12,8 +12,10 @@ from gaze_ros.core.errors import GazeRosError, InputError
 
 _COMMANDS = {
     "track": "Write the gaze rays of a picture, folder, video, camera or bag.",
-    "demo": "Run the ROS nodes on a portrait or your own input, and write a picture.",
-    "calibrate": "Fit one person's profile, or a model's cone.",
+    "demo": "Run the ROS nodes on a simulation or your own input, and show the result.",
+    "calibrate": "Fit a person's profile, a camera's pose, or a model's cone.",
+    "trials": "Repeat the Pan-AP paper's picking experiment in the simulated cell.",
+    "encounters": "Measure when Pepper would greet rendered people.",
     "evaluate": "Measure a model's error on labelled pictures.",
     "bench": "Time the tracker and the ROS nodes on this machine.",
     "train": "Train a network.",

@@ -1,7 +1,9 @@
 """Options that several subcommands share."""
 
 import importlib.util
-from argparse import ArgumentParser, Namespace
+import json
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TypeVar
@@ -20,10 +22,10 @@ def add_settings(parser: ArgumentParser, defaults: Config, title: str) -> None:
     group = parser.add_argument_group(title)
     for entry in fields(defaults):
         default = getattr(defaults, entry.name)
+        value = {"type": type(default), "choices": entry.metadata["choices"]}
         group.add_argument(
             f"--{entry.name.replace('_', '-')}",
-            type=type(default),
-            choices=entry.metadata["choices"],
+            **({"action": BooleanOptionalAction} if isinstance(default, bool) else value),
             help=f"{entry.metadata['description']} Default: {default}".replace("%", "%%"),
         )
 
@@ -69,3 +71,18 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | str | None]) -
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice, and would be overwritten: use another name")
         taken.add(path.resolve())
+
+
+def print_rows(arguments: Namespace, rows: Sequence[Mapping[str, object]], title: str) -> None:
+    """A table for a terminal or, with --json, that alone."""
+    if arguments.json:
+        print(json.dumps(rows))
+        return
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [names, *([_cell(row.get(name)) for name in names] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    print(title, *("  ".join(map(str.rjust, line, widths)) for line in lines), sep="\n")
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)

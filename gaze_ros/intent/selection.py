@@ -231,4 +231,4 @@ class Selector:
 
     def _withdraw(self) -> None:
         assert self.proposal
-        self.proposal, self._spent = None, self.proposal.item.name
+        self._spent, self.proposal = self.proposal.item.name, None

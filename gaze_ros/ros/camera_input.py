@@ -20,10 +20,15 @@ class CameraInput:
     """Never waits for depth: a head moves little in a frame, so the last one serves."""
 
     def __init__(
-        self, node: Node, config: InputConfig, deliver: Callable[[Header, Frame], None]
+        self,
+        node: Node,
+        config: InputConfig,
+        deliver: Callable[[Header, Frame], None],
+        *,
+        expect_depth: bool = True,
     ) -> None:
         """Frames are delivered only with a camera, once there has been a usable CameraInfo."""
-        self._deliver = deliver
+        self._deliver, self._expect_depth = deliver, expect_depth
         self._camera: Camera | None = None
         self._depths: deque[tuple[float, Array]] = deque(maxlen=3)
         self._depth_fault, self.frames = "", 0
@@ -46,7 +51,11 @@ class CameraInput:
     def warnings(self) -> list[str]:
         """Why frames have no depth."""
         problem = self._depth.problem() or self._depth_fault
-        return [f"distance comes from face size, as {problem}"] if problem else []
+        return (
+            [f"distance comes from face size, as {problem}"]
+            if problem and self._expect_depth
+            else []
+        )
 
     def _on_info(self, message: CameraInfo) -> None:
         self._camera = None
@@ -62,7 +71,15 @@ class CameraInput:
             return
         messages.check_size(self._camera, picture)
         depth = self._depth_near(stamp, self._camera)
-        frame = Frame(picture, stamp, self._colour.name, self.frames, depth, self._camera)
+        frame = Frame(
+            picture,
+            stamp,
+            self._colour.name,
+            self.frames,
+            depth,
+            self._camera,
+            message.header.frame_id,
+        )
         self.frames += 1
         self._deliver(message.header, frame)
 

@@ -16,12 +16,18 @@ OPTICAL_FRAME = "camera_color_optical_frame"
 class CameraOutput:
     """One camera's publishers."""
 
-    def __init__(self, node: Node, frame_id: str, *, depth: bool = True) -> None:
-        """Without `depth`, that topic is offered only once a frame has some."""
+    def __init__(
+        self, node: Node, frame_id: str, *, depth: bool = True, namespace: str = ""
+    ) -> None:
+        """Without `depth`, that topic is offered only once a frame has some.
+
+        `namespace` ends in a slash.
+        """
+        self._depth_topic = namespace + DEPTH_TOPIC
         self._node, self._frame_id = node, frame_id
-        self._info = node.create_publisher(CameraInfo, INFO_TOPIC, 5)
-        self._depth = node.create_publisher(Image, DEPTH_TOPIC, 5) if depth else None
-        self._colour = node.create_publisher(Image, COLOUR_TOPIC, 5)
+        self._info = node.create_publisher(CameraInfo, namespace + INFO_TOPIC, 5)
+        self._depth = node.create_publisher(Image, self._depth_topic, 5) if depth else None
+        self._colour = node.create_publisher(Image, namespace + COLOUR_TOPIC, 5)
 
     @property
     def listeners(self) -> int:
@@ -38,7 +44,7 @@ class CameraOutput:
         header = Header(stamp=time_message(stamp_ns), frame_id=frame.frame_id or self._frame_id)
         self._info.publish(info_message(header, camera))
         if frame.depth is not None:
-            self._depth = self._depth or self._node.create_publisher(Image, DEPTH_TOPIC, 5)
+            self._depth = self._depth or self._node.create_publisher(Image, self._depth_topic, 5)
             if self._depth.get_subscription_count():
                 self._depth.publish(image_message(header, frame.depth))
         self._colour.publish(image_message(header, frame.rgb))

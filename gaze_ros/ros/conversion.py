@@ -1,7 +1,6 @@
 """Between our types and ROS messages. Numbers pass through float(): rclpy garbles other types."""
 
 import array
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -21,10 +20,8 @@ from vision_msgs.msg import (
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.geometry import frame_along
-from gaze_ros.core.samples import GazeRay
-
-SIGMA_IN_DEVIATIONS = math.sqrt(-2 * math.log(1 - 0.68))
-"""The radius that holds 68% of a round 2D Gaussian, in standard deviations."""
+from gaze_ros.core.samples import SIGMA_IN_DEVIATIONS, GazeRay
+from gaze_ros.core.transforms import rigid
 
 _ENCODINGS = {
     ("uint8", 3): "rgb8",
@@ -39,6 +36,11 @@ def time_message(nanoseconds: int) -> Time:
     return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
 
 
+def header_at(stamp: float, frame: str) -> Header:
+    """A header, from seconds."""
+    return Header(stamp=time_message(round(stamp * 1e9)), frame_id=frame)
+
+
 def point_message(point: Array) -> Point:
     """A position."""
     x, y, z = map(float, point)
@@ -49,6 +51,12 @@ def quaternion_message(rotation: Array) -> Quaternion:
     """An orientation, from a rotation matrix."""
     w, x, y, z = map(float, mat2quat(rotation))
     return Quaternion(x=x, y=y, z=z, w=w)
+
+
+def pose_message(transform: Array) -> Pose:
+    """A pose, from a 4x4 transform."""
+    position, rotation = transform[:3, 3], transform[:3, :3]
+    return Pose(position=point_message(position), orientation=quaternion_message(rotation))
 
 
 def image_message(header: Header, pixels: Array) -> Image:
@@ -110,7 +118,7 @@ def rays_message(header: Header, rays: Iterable[GazeRay], *, raw: bool = False) 
     message = Detection3DArray(header=header)
     for ray in rays:
         rotation = gaze_rotation(ray, ray.raw_direction if raw else ray.direction)
-        pose = Pose(position=point_message(ray.origin), orientation=quaternion_message(rotation))
+        pose = pose_message(rigid(rotation, ray.origin))
         result = ObjectHypothesisWithPose()
         result.hypothesis.class_id, result.hypothesis.score = "gaze", float(ray.valid)
         result.pose.pose = pose

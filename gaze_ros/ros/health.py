@@ -15,6 +15,8 @@ class Report:
     errors: list[str]
     warnings: list[str] = field(default_factory=list)
     values: Mapping[str, object] = field(default_factory=dict)
+    summary: str = "OK"
+    """The message while there is no problem."""
 
 
 def every(node: Node, period: float, callback: Callable[[], None]) -> None:
@@ -42,7 +44,7 @@ class Health:
         status = DiagnosticStatus(
             level=DiagnosticStatus.ERROR if any(report.errors) else level,
             name=self._node.get_fully_qualified_name(),
-            message="; ".join(problems) or "OK",
+            message="; ".join(problems) or report.summary,
             hardware_id="gaze_ros",
             values=[KeyValue(key=key, value=str(value)) for key, value in report.values.items()],
         )

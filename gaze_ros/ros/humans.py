@@ -18,8 +18,10 @@ from gaze_ros.core.arrays import Array, Picture
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.config import Config, setting
 from gaze_ros.core.samples import Face, GazeRay
+from gaze_ros.core.transforms import rigid
 from gaze_ros.networks.crop import Crop
-from gaze_ros.ros.conversion import gaze_rotation, image_message, quaternion_message
+from gaze_ros.ros.conversion import gaze_rotation, image_message
+from gaze_ros.ros.frames import link_message
 from gaze_ros.vision.normalisation import View
 
 # REP-155's face has x out of the face and z towards the scalp.
@@ -96,17 +98,12 @@ def _transforms(header: Header, ray: GazeRay) -> list[TransformStamped]:
     if ray.face is None or not header.frame_id:
         return []
     camera_from_face = ray.face.camera_from_head @ _HEAD_FROM_FACE
-    face = TransformStamped(header=header, child_frame_id=f"face_{ray.id}")
-    shift = face.transform.translation
-    shift.x, shift.y, shift.z = map(float, ray.origin)
-    face.transform.rotation = quaternion_message(camera_from_face)
+    face = link_message(header, f"face_{ray.id}", rigid(camera_from_face, ray.origin))
     if not ray.valid:
         return [face]
     parent = Header(stamp=header.stamp, frame_id=face.child_frame_id)
-    gaze = TransformStamped(header=parent, child_frame_id=f"gaze_{ray.id}")
     face_from_gaze = camera_from_face.T @ gaze_rotation(ray, ray.direction)
-    gaze.transform.rotation = quaternion_message(face_from_gaze)
-    return [face, gaze]
+    return [face, link_message(parent, f"gaze_{ray.id}", rigid(face_from_gaze))]
 
 
 def _normalised(sight: _Sight, pixels: Array) -> Any:

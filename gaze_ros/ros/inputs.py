@@ -48,7 +48,8 @@ class Input:
         self._node, self._kind, self._topic, self._depth = node, kind, topic, depth
         self._callback, self._remedy, self._raw = callback, remedy, raw
         self._made = self._heard = time.monotonic()
-        self._fault = ""
+        self.fault = ""
+        """Why the last message was refused, or ""."""
         self._subscribe(reliable=config.reliability != "best_effort")
         if config.reliability == "auto":
             every(node, _MATCH_EVERY_S, self._match_publishers)
@@ -61,7 +62,7 @@ class Input:
     def problem(self) -> str:
         """What is wrong and what to do about it, or ""."""
         if time.monotonic() < max(self._heard + _SILENT_AFTER_S, self._made + _DISCOVERY_S):
-            return self._fault
+            return self.fault
         if not self._node.count_publishers(self.name):
             return f"{self.name} is silent, and nothing publishes it: {self._remedy}"
         if self._reliable and self._best_effort_publisher():
@@ -85,9 +86,9 @@ class Input:
         self._heard = time.monotonic()
         try:
             self._callback(message)
-            self._fault = ""
+            self.fault = ""
         except InputError as error:
-            self._fault = f"{self.name}: {error}"
+            self.fault = f"{self.name}: {error}"
 
     def _best_effort_publisher(self) -> bool:
         return any(

@@ -1,4 +1,4 @@
-"""Rays for rviz."""
+"""Rays for rviz, and what every drawing shares."""
 
 import math
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from gaze_ros.core.arrays import Array
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.ros.conversion import point_message
 from gaze_ros.vision.drawing import INVALID_RGB, VALID_RGB
@@ -15,32 +16,53 @@ from gaze_ros.vision.drawing import INVALID_RGB, VALID_RGB
 _LENGTH = 0.6
 
 
-def ray_markers(header: Header, rays: Iterable[GazeRay]) -> MarkerArray:
-    """For each person a dot and their id; for a valid ray also an arrow and its cone."""
-    markers = [Marker(header=header, action=Marker.DELETEALL)]
+class Drawing:
+    """Markers that replace the last ones, and vanish if their node stops."""
 
-    def add(ray: GazeRay, kind: int, size: tuple[float, ...], alpha: float = 1.0) -> Marker:
-        r, g, b = (channel / 255 for channel in (VALID_RGB if ray.valid else INVALID_RGB))
+    def __init__(self, header: Header, namespace: str) -> None:
+        self._header, self._namespace = header, namespace
+        self._markers = [Marker(header=header, action=Marker.DELETEALL)]
+
+    def add(
+        self, kind: int, size: Iterable[float], colour: Iterable[float], alpha: float = 1.0
+    ) -> Marker:
+        """A marker, for the caller to place."""
+        (x, y, z), (r, g, b) = map(float, size), map(float, colour)
         marker = Marker(
-            header=header,
-            ns="gaze",
-            id=len(markers),
+            header=self._header,
+            ns=self._namespace,
+            id=len(self._markers),
             type=kind,
-            scale=Vector3(x=size[0], y=size[1], z=size[2]),
+            scale=Vector3(x=x, y=y, z=z),
             color=ColorRGBA(r=r, g=g, b=b, a=alpha),
             lifetime=Duration(sec=1),
         )
-        markers.append(marker)
+        self._markers.append(marker)
         return marker
 
+    def text(self, words: str, position: Array, height: float, colour: Iterable[float]) -> None:
+        """A label."""
+        label = self.add(Marker.TEXT_VIEW_FACING, (0, 0, height), colour)
+        label.text, label.pose.position = words, point_message(position)
+
+    def message(self) -> MarkerArray:
+        """All that was added."""
+        return MarkerArray(markers=self._markers)
+
+
+def ray_markers(
+    header: Header, rays: Iterable[GazeRay], up: tuple[float, float, float] = (0, -1, 0)
+) -> MarkerArray:
+    """For each person a dot and their id; for a valid ray also an arrow and its cone."""
+    drawing = Drawing(header, "gaze")
     for ray in rays:
-        add(ray, Marker.SPHERE, (0.04, 0.04, 0.04)).pose.position = point_message(ray.origin)
-        label = add(ray, Marker.TEXT_VIEW_FACING, (0.0, 0.0, 0.05))
-        label.text, label.pose.position = ray.id, point_message(ray.origin - (0, 0.1, 0))
+        colour = [channel / 255 for channel in (VALID_RGB if ray.valid else INVALID_RGB)]
+        drawing.add(Marker.SPHERE, (0.04,) * 3, colour).pose.position = point_message(ray.origin)
+        drawing.text(ray.id, ray.origin + [0.1 * part for part in up], 0.05, colour)
         if ray.valid:
             ends = [point_message(ray.origin + reach * ray.direction) for reach in (0, _LENGTH)]
-            add(ray, Marker.ARROW, (0.008, 0.025, 0.04)).points = ends
+            drawing.add(Marker.ARROW, (0.008, 0.025, 0.04), colour).points = ends
             # An arrow that is all head, pointing back at the eyes, is a cone.
             width = 2 * _LENGTH * math.tan(ray.sigma)
-            add(ray, Marker.ARROW, (1e-4, width, _LENGTH), alpha=0.2).points = ends[::-1]
-    return MarkerArray(markers=markers)
+            drawing.add(Marker.ARROW, (1e-4, width, _LENGTH), colour, 0.2).points = ends[::-1]
+    return drawing.message()

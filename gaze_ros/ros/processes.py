@@ -13,6 +13,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
 from gaze_ros.ros.transport import transport_environment
+from gaze_ros.ros.wiring import Start
 
 # Domains above 101 share ports with the kernel's own; labs mostly use low numbers.
 _PRIVATE_DOMAINS = range(60, 101)
@@ -28,8 +29,15 @@ class LocalGraph:
 
     def start(self, name: str, **parameters: object) -> "subprocess.Popen[bytes]":
         """Run `name`_node."""
-        command = [sys.executable, "-c", _STARTER.format(name), "--ros-args"]
-        for key, value in parameters.items():
+        return self.run(Start(name, parameters))
+
+    def run(self, start: Start) -> "subprocess.Popen[bytes]":
+        """Run one node of an application."""
+        command = [sys.executable, "-c", _STARTER.format(start.node), "--ros-args"]
+        command += ["-r", f"{start.node}_node:__node:={start.name}"] if start.name else []
+        for ours, theirs in start.remappings:
+            command += ["-r", f"{ours}:={theirs}"]
+        for key, value in start.given.items():
             command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False, default=str)}"]
         self.processes.append(subprocess.Popen(command, env=self.environment))
         return self.processes[-1]

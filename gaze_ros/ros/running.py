@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from gaze_ros.core.errors import GazeRosError
+from gaze_ros.core.errors import GazeRosError, InputError
 from gaze_ros.ros.transport import transport_environment
 
 _WAKE_S = 0.2
@@ -23,8 +23,24 @@ class Finished(Exception):  # noqa: N818
     """Raised in a callback by a node whose work is done."""
 
 
+def now(node: Node) -> float:
+    """The node's time, in seconds."""
+    return float(node.get_clock().now().nanoseconds / 1e9)
+
+
+def simulated_time(node: Node) -> bool:
+    """Whether that comes from /clock, as in a replay."""
+    return bool(node.get_parameter("use_sim_time").value)
+
+
+def check_fresh(node: Node, stamp: float, within: float) -> None:
+    """Refuse a live message that is old, as one from a bag is."""
+    if abs(now(node) - stamp) > within and not simulated_time(node):
+        raise InputError("its stamps are stale: check the machines' clocks, or replay with bag:=")
+
+
 def run(make_node: Callable[[], Node]) -> None:
-    """Spin a node until Ctrl-C. An error that the user can mend is one line and exit status 2."""
+    """Spin a node until Ctrl-C, then `close` it. A user's error is one line and exit status 2."""
     os.environ.update(transport_environment())
     cv2.setNumThreads(1)  # Its idle workers spin, on cores that the other nodes need.
     stops: list[int] = []
@@ -40,6 +56,9 @@ def run(make_node: Callable[[], Node]) -> None:
                 while not stops:
                     executor.spin_once(timeout_sec=_WAKE_S)
         finally:
+            # Not in `destroy_node`, which rclpy also calls on a node that failed to start.
+            if hasattr(node, "close"):
+                node.close()
             node.destroy_node()
     except (GazeRosError, OSError) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)

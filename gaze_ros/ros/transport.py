@@ -1,11 +1,12 @@
 """The Fast DDS profile without which 720p pictures are dropped."""
 
 import os
-from pathlib import Path
 
 import rclpy
 
-PROFILE = (Path(__file__).parents[1] / "config" / "fastdds.xml").resolve()
+from gaze_ros.core.resources import CONFIG
+
+PROFILE = CONFIG / "fastdds.xml"
 _NEW_NAME, _OLD_NAME = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 

@@ -7,6 +7,9 @@ from gaze_ros.core.arrays import Array, Picture
 from gaze_ros.core.camera import Camera
 
 D435_720P = Camera(fx=921, fy=921, cx=642, cy=359, width=1280, height=720)
+# Pepper's top camera, as naoqi_driver2 describes it, without its slight distortion.
+PEPPER_VGA = Camera(fx=556.8, fy=555.9, cx=309.4, cy=230.6, width=640, height=480)
+PEPPER_QVGA = Camera(fx=274.1, fy=275.7, cx=141.2, cy=106.7, width=320, height=240)
 _DEPTH_NOISE_AT_ONE_METRE = 0.005
 
 

@@ -1,7 +1,6 @@
 """A model's answer to each picture of a data set."""
 
 import logging
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,12 +12,12 @@ from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.geometry import angle_between, direction_from_angles
 from gaze_ros.core.profile import Profile
+from gaze_ros.intent.eye_contact import contact_with_lens
 from gaze_ros.intent.personal_calibration import Looks, calibrate, fit_profile
 from gaze_ros.training.datasets.sample import Sample
 from gaze_ros.training.locating import Locator
 from gaze_ros.vision.estimator import Estimate, GazeEstimator
 
-_EYE_CONTACT = math.radians(5)
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +45,9 @@ class Prediction:
     def eye_contact(self) -> bool:
         """Whether the eyes are open and on the lens."""
         estimate = self.estimate
-        return bool(estimate and not estimate.shut and math.hypot(*estimate.angles) < _EYE_CONTACT)
+        if estimate is None or estimate.shut:
+            return False
+        return contact_with_lens(estimate.angles, estimate.head[0]) > 0.5
 
 
 def predict(samples: Sequence[Sample], estimator: GazeEstimator) -> list[Prediction]:

@@ -52,7 +52,11 @@ def report(predictions: Sequence[Prediction]) -> Report:
             "coverage": round(float((error <= sigma).mean()), 3),
         }
 
-    counts = {"pictures": len(predictions), "missed": sum(not p.estimate for p in predictions)}
+    counts: Report = {
+        "pictures": len(predictions),
+        "missed": sum(not p.estimate for p in predictions),
+    }
+    counts |= _eye_contact(predictions)
     if not scored:
         return counts | {"scored": 0}
     people = defaultdict(list)
@@ -66,9 +70,22 @@ def report(predictions: Sequence[Prediction]) -> Report:
     return counts | figures(slice(None)) | groups
 
 
+def _eye_contact(predictions: Sequence[Prediction]) -> Report:
+    """Matthews' correlation, since always answering "no" is right most of the time."""
+    pairs = [(p.sample.eye_contact, p.eye_contact) for p in predictions if not p.sample.calibrate]
+    true, said = np.array([pair for pair in pairs if pair[0] in (0, 1)], bool).reshape(-1, 2).T
+    if true.all() or not true.any():
+        return {}
+    matthews = np.corrcoef(true, said)[0, 1] if said.any() and not said.all() else 0
+    rates = {"matthews": matthews, "found": said[true].mean(), "false": said[~true].mean()}
+    return {"eye_contact": {name: round(float(rate), 3) for name, rate in rates.items()}}
+
+
 def as_table(figures: Report, most_rows: int = 60) -> str:
     """For a terminal."""
     lines = [f"{figures['pictures']} pictures, {figures['missed']} with no face found"]
+    if contact := figures.get("eye_contact"):
+        lines[0] += f"; eye contact: {', '.join(f'{k} {v}' for k, v in contact.items())}"
     if not figures["scored"]:
         return f"{lines[0]}, none with a label to score"
     lines.append(f"{'':22}{'scored':>8}{'mean°':>8}{'median°':>8}{'p95°':>8}{'in cone':>9}")

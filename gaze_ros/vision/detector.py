@@ -58,7 +58,7 @@ class FaceDetector:
         if self._config.detector == "hog" and picture.ndim == 3:
             picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         height, width = picture.shape[:2]
-        scale = self._config.detection_scale or _automatic_scale(height * width)
+        scale = self._config.detection_scale or automatic_scale(height * width)
         if scale != 1:
             size = max(round(width * scale), 1), max(round(height * scale), 1)
             method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
@@ -75,7 +75,8 @@ class FaceDetector:
         return boxes[order], np.array(scores)[order]
 
 
-def _automatic_scale(pixels: int) -> float:
+def automatic_scale(pixels: int) -> float:
+    """What a `detection_scale` of 0 means for a picture of this many pixels."""
     if pixels < _CHEAP_PIXELS:
         return float(min((_CHEAP_PIXELS / pixels) ** 0.5, 2))
     return float(min((_MOST_PIXELS / pixels) ** 0.5, 1))

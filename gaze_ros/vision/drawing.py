@@ -41,3 +41,9 @@ def annotated(picture: Picture, camera: Camera, rays: Iterable[GazeRay]) -> Pict
             line(camera.project([ray.origin, tip]), colour, weight + 1)
             line(camera.project(tip + rim @ frame_along(ray.direction)[:, :2].T), colour, weight)
     return canvas
+
+
+def caption(canvas: Picture, words: str) -> None:
+    """Write a line of ASCII along the bottom, in place."""
+    canvas[-32:] //= 4
+    cv2.putText(canvas, words, (10, len(canvas) - 10), 0, 0.55, (255, 255, 255), 1, cv2.LINE_AA)

@@ -17,11 +17,16 @@ _TICK = Fraction(1, 1000)
 _LONGEST_PAUSE_S = 1.0
 
 
+def check_video_name(path: Path) -> None:
+    """Refuse a kind of file that cannot be written."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"cannot write the video {path}: end its name in {', '.join(_SUFFIXES)}")
+
+
 @contextmanager
 def writing_video(path: Path) -> Iterator[Callable[[Picture, float], None]]:
     """Yields `add(rgb, stamp)`. Later pictures are fitted into the first one's size."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"cannot write the video {path}: end its name in {', '.join(_SUFFIXES)}")
+    check_video_name(path)
     with replacing(path) as scratch, av.open(str(scratch), "w") as container:
         stream = container.add_stream("h264", rate=30, options={"preset": "veryfast"})
         codec = stream.codec_context

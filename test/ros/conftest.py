@@ -3,6 +3,7 @@ from collections import defaultdict
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from std_srvs.srv import Trigger
 
 from gaze_ros.ros.processes import local_graph
 
@@ -15,6 +16,7 @@ class Watch:
     def __init__(self, graph):
         self.graph, self.node, self.start = graph, graph.node, graph.start
         self.heard = defaultdict(list)
+        self._clients = {}
         self.listen(DiagnosticArray, "/diagnostics")
 
     def listen(self, kind, topic):
@@ -24,14 +26,26 @@ class Watch:
     def until(self, condition, meanwhile=lambda: None):
         deadline, next_turn = time.monotonic() + PATIENCE_S, 0
         while not (result := condition()):
-            assert time.monotonic() < deadline, (
-                f"gave up; gaze_node said {self.status('gaze_node')}"
-            )
+            assert time.monotonic() < deadline, {
+                s.name: s.message for array in self.heard["/diagnostics"] for s in array.status
+            }
             if time.monotonic() > next_turn:
                 meanwhile()
                 next_turn = time.monotonic() + 0.05
             self.graph.spin()
         return result
+
+    def wait(self, seconds, meanwhile=lambda: None):
+        end = time.monotonic() + seconds
+        self.until(lambda: time.monotonic() > end, meanwhile)
+
+    def call(self, service, meanwhile=lambda: None):
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(Trigger, service)
+        self.until(self._clients[service].service_is_ready, meanwhile)
+        answer = self._clients[service].call_async(Trigger.Request())
+        self.until(answer.done, meanwhile)
+        return answer.result()
 
     def status(self, node):
         """The newest diagnostics of one node: its values, `message` and `level`."""

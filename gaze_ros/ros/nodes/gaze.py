@@ -14,6 +14,7 @@ from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
 from gaze_ros.core.arrays import Array
+from gaze_ros.core.config import setting
 from gaze_ros.core.errors import GazeRosError, InputError
 from gaze_ros.core.profile import Profile
 from gaze_ros.core.samples import GazeRay
@@ -24,7 +25,7 @@ from gaze_ros.ros.humans import Humans, HumansConfig
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.markers import ray_markers
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import run
+from gaze_ros.ros.running import now, run
 from gaze_ros.vision.drawing import annotated
 from gaze_ros.vision.sources.frame import Frame
 from gaze_ros.vision.stream import waiting_tracker
@@ -36,6 +37,8 @@ _CAMERA_GONE_S = 2.0
 @dataclass(frozen=True, kw_only=True)
 class GazeNodeConfig(HumansConfig, InputConfig, TrackerConfig):
     """gaze_node's parameters."""
+
+    expect_depth: bool = setting(True, "Warn while there is no depth.")
 
 
 class GazeNode(Node):
@@ -58,7 +61,7 @@ class GazeNode(Node):
         self._detections = Input(
             self, Detection2DArray, "faces/detections", self._on_detections, config, remedy
         )
-        self._camera = CameraInput(self, config, self._on_frame)
+        self._camera = CameraInput(self, config, self._on_frame, expect_depth=config.expect_depth)
         description = "Set to ID=FILE to correct that person until their track ends; ID= undoes it."
         self.add_on_set_parameters_callback(self._on_parameters)
         self.declare_parameter(
@@ -76,7 +79,7 @@ class GazeNode(Node):
         rays = self._tracker.follow(frame.rgb, frame.stamp, frame.depth, self._boxes)
         self._rays_output.publish(rays_message(header, rays))
         self._boxes, self._rays, self._header, self._heard = [], rays, header, time.monotonic()
-        self._timings.append((self._heard, self.get_clock().now().nanoseconds / 1e9 - frame.stamp))
+        self._timings.append((self._heard, now(self) - frame.stamp))
         self._humans.publish(header, camera, frame.rgb, rays)
         if self._raw_output.get_subscription_count():
             self._raw_output.publish(rays_message(header, rays, raw=True))
@@ -105,11 +108,11 @@ class GazeNode(Node):
         return SetParametersResult(successful=True)
 
     def _report(self) -> Report:
-        errors, now = self._camera.errors(), time.monotonic()
+        errors, second_ago = self._camera.errors(), time.monotonic() - 1
         ages = [1000 * age for _, age in self._timings] or [np.nan]
         values = {
             "frames": self._camera.frames,
-            "rate_hz": sum(now - when < 1 for when, _ in self._timings),
+            "rate_hz": sum(when > second_ago for when, _ in self._timings),
             "frame_age_p50_ms": f"{np.percentile(ages, 50):.1f}",
             "frame_age_p99_ms": f"{np.percentile(ages, 99):.1f}",
             "faces": " ".join(f"{ray.id}:{ray.depth_source}" for ray in self._rays),

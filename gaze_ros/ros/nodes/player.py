@@ -36,8 +36,11 @@ class PlayerConfig(Config):
     frame_id: str = setting(OPTICAL_FRAME, "The optical frame, unless a bag names its own.")
     speed: float = setting(1.0, "The rate of play, against real time.", within=(0.01, 100.0))
     clock: bool = setting(False, "Publish the stamps on /clock, for `use_sim_time`.")
+    recorded_rays: bool = setting(
+        False, "Play a bag's own rays, even if it has the pictures to work them out again."
+    )
     wait_for_listeners: int = setting(
-        1, "Start a file only when this many subscribe to its pictures.", within=(0, 100)
+        1, "Start a file only when this many subscribe to what it plays.", within=(0, 100)
     )
 
 
@@ -51,6 +54,7 @@ class PlayerNode(Node):
         self._clock_output = self.create_publisher(Clock, "/clock", 1) if config.clock else None
         self._stopping = threading.Event()
         self._capture: Capture | None = None
+        self._replay: ResultReplay | None = None
         self._playing: Future[None] | None = None
         if is_webcam(config.input):
             self._output = CameraOutput(self, config.frame_id, depth=False)
@@ -60,20 +64,25 @@ class PlayerNode(Node):
             every(self, 0.2, self._exit_when_played)
         Health(self, self._report)
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._stopping.set()
         if self._capture:
             self._capture.stop()
         if self._playing:
             self._playing.exception()  # Waits for the thread, which uses the publishers.
-        super().destroy_node()
 
     def _open_file(self) -> tuple[Iterator[None], Callable[[], bool]]:
         """What publishes one step at a time, and whether it may start."""
         config = self._config
-        replay = ResultReplay(self, Path(config.input).expanduser())
-        if replay.has_only_results:
-            return replay.play(config.speed, self._tick), lambda: True
+        self._replay = replay = ResultReplay(
+            self,
+            Path(config.input).expanduser(),
+            clock=config.clock,
+            even_with_pictures=config.recorded_rays,
+        )
+        if replay.has_rays:
+            listeners = config.wait_for_listeners if config.recorded_rays else 0
+            return replay.play(config.speed, self._tick), lambda: replay.is_heard(listeners)
         source = open_source(config.input, config.topic)
         first = list(islice(source.frames, 1))
         has_depth = any(frame.depth is not None for frame in first)
@@ -94,6 +103,8 @@ class PlayerNode(Node):
     def _publish(self, frame: Frame) -> None:
         stamp_ns = frame.stamp_ns or round(frame.stamp * 1e9)
         self._tick(stamp_ns)
+        if self._replay:
+            self._replay.publish_frames_until(stamp_ns)
         self._output.publish(frame, self._intrinsics(frame), stamp_ns)
         if frame.index == 0 and self._playing:
             # A listener may find us seconds after we found it, and would miss the file's start.

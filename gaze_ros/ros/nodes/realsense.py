@@ -39,9 +39,8 @@ class RealSenseNode(Node):
             self, lambda: Report([self._capture.check()], [], {"frames": self._capture.delivered})
         )
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._capture.stop()
-        super().destroy_node()
 
     def _open(self) -> Source:
         if self._config.recording:

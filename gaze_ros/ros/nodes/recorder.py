@@ -11,7 +11,8 @@ from tf2_msgs.msg import TFMessage
 
 from gaze_ros.core.config import setting
 from gaze_ros.ros.bag_writer import BagWriter
-from gaze_ros.ros.bags import CONTEXT, LATCHED, PICTURES, RESULTS, STATIC_TF
+from gaze_ros.ros.bags import CONTEXT, PICTURES, RESULTS
+from gaze_ros.ros.frames import LATCHED, STATIC_TF
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import run
@@ -40,9 +41,8 @@ class RecorderNode(Node):
         self.create_subscription(TFMessage, STATIC_TF, write, LATCHED, raw=True)
         self.get_logger().info(f"recording to {path}")
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._bag.close()
-        super().destroy_node()
 
     def _write(self, topic: str, kind: Any, serialised: bytes) -> None:
         self._bag.write(topic, kind, self.get_clock().now().nanoseconds, serialised)

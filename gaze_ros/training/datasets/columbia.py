@@ -21,6 +21,7 @@ def read(folder: Path) -> list[Sample]:
             subject=name[1],
             load=partial(read_picture, path),
             gaze=np.radians([int(name[4]), int(name[3])]),
+            eye_contact=int(name[3]) == int(name[4]) == 0,
             head=np.radians([int(name[2]), 0]),
         )
         for path in sorted(folder.glob(PICTURES))

@@ -64,6 +64,7 @@ def sample_of(row: Row, *, training: bool = False) -> Sample:
         points=points,
         box=np.concatenate([centre - size / 2, centre + size / 2]),
         calibrate=_FLAGS[row.text("calibrate").lower()],
+        eye_contact=row.number("eye_contact"),
     )
     if not training:
         return sample

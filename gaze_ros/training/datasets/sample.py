@@ -40,6 +40,8 @@ class Sample:
     box: Array = field(default_factory=_unknown(4))
     closed: Array = field(default_factory=_unknown(2))
     calibrate: bool = False
+    eye_contact: float = np.nan
+    """1 or 0."""
 
     @property
     def labelled(self) -> bool:

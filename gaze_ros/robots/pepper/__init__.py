@@ -1,0 +1,1 @@
+"""Pepper's manners, and its connection through libqi."""

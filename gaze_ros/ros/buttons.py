@@ -1,0 +1,36 @@
+"""A joystick's or a pedal's buttons."""
+
+from collections.abc import Callable, Mapping
+
+from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Joy
+
+from gaze_ros.ros.running import now
+from gaze_ros.vision.sources.messages import seconds
+
+_FRESH_S = 0.5
+
+
+class Buttons:
+    """Calls an action, with the press's stamp, as its button goes down."""
+
+    def __init__(
+        self,
+        node: Node,
+        actions: Mapping[int, Callable[[float], None]],
+        *,
+        even_stale: bool = False,
+    ) -> None:
+        """A stale press, as from a bag, does nothing unless it is safe `even_stale`."""
+        self._node, self._actions, self._even_stale = node, actions, even_stale
+        self._down: set[int] = set()
+        node.create_subscription(Joy, "joy", self._receive, qos_profile_sensor_data)
+
+    def _receive(self, message: Joy) -> None:
+        stamp = seconds(message.header)
+        if not self._even_stale and abs(now(self._node) - stamp) > _FRESH_S:
+            return
+        earlier, self._down = self._down, {k for k, value in enumerate(message.buttons) if value}
+        for button in (self._down - earlier) & self._actions.keys():
+            self._actions[button](stamp)

@@ -1,0 +1,1 @@
+"""The Pan-AP paper's two applications, tried on simulated people."""
