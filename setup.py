@@ -5,7 +5,7 @@ from setuptools import find_packages, setup
 NODES = (
     *("realsense", "player", "face_detector", "gaze", "recorder"),
     *("mount", "scene", "selection", "pick_place", "cell", "film"),
-    *("attention", "pepper", "visitor"),
+    *("attention", "pepper", "visitor", "xr"),
 )
 EXTRAS = {
     "realsense": ["pyrealsense2"],

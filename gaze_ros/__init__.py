@@ -10,8 +10,17 @@ if TYPE_CHECKING:
     from gaze_ros.core.profile import Profile
     from gaze_ros.core.samples import GazeRay
     from gaze_ros.vision.tracker import GazeTracker
+    from gaze_ros.xr.tracker import XRGazeTracker
 
-__all__ = ["Camera", "GazeRay", "GazeRosError", "GazeTracker", "Profile", "read_camera"]
+__all__ = [
+    "Camera",
+    "GazeRay",
+    "GazeRosError",
+    "GazeTracker",
+    "Profile",
+    "XRGazeTracker",
+    "read_camera",
+]
 
 # Imported on first use, so that a process loads only the libraries of the parts that it runs.
 _HOMES = {
@@ -20,6 +29,7 @@ _HOMES = {
     "GazeRosError": "core.errors",
     "GazeTracker": "vision.tracker",
     "Profile": "core.profile",
+    "XRGazeTracker": "xr.tracker",
     "read_camera": "core.camera_file",
 }
 

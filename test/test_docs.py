@@ -3,6 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+from support import degrees_between
 
 from gaze_ros import Profile, read_camera
 from gaze_ros.intent.mount import Mount
@@ -27,6 +28,13 @@ def test_the_python_example_finds_what_is_looked_at(capsys):
     exec(code, {})
     printed = capsys.readouterr().out
     assert printed.count("looks at [") == 2 and "True" in printed
+
+
+def test_the_headset_example_looks_at_its_cup(capsys):
+    (code,), names = blocks("docs/headset.md", "python"), {}
+    exec(code, names)
+    assert degrees_between(names["ray"].direction, (0.5, -0.05, -0.32)) < 5
+    assert capsys.readouterr().out.endswith("right\n")
 
 
 def test_the_example_files_load(tmp_path):

@@ -17,6 +17,7 @@ from gaze_ros.ros.nodes import (
     recorder,
     scene,
     selection,
+    xr,
 )
 from gaze_ros.vision.tracker import ScheduledTrackerConfig
 
@@ -38,6 +39,7 @@ CONFIGS = {
     "`pick_place_node`": pick_place.PickPlaceNodeConfig,
     "`attention_node`": attention.AttentionNodeConfig,
     "`pepper_node`": pepper.PepperNodeConfig,
+    "`xr_node`, `XRGazeTracker`'s keywords, and `gaze-ros xr replay`'s options": xr.XRNodeConfig,
     "`cell_node`": cell.CellConfig,
     "`film_node`": film.FilmConfig,
     "`GazeTracker`'s keywords, and `gaze-ros track`'s options": ScheduledTrackerConfig,

@@ -9,32 +9,42 @@ from dataclasses import replace
 from pathlib import Path
 
 from gaze_ros.cli.options import add_input, add_settings, check_outputs, open_input, settings_from
+from gaze_ros.core.errors import InputError
 from gaze_ros.core.profile import Profile
 from gaze_ros.core.transforms import inverse, moved
 from gaze_ros.intent.mount import Mount
 from gaze_ros.intent.personal_calibration import calibrate
-from gaze_ros.intent.spots import LookGatherer, Spot, read_spots
+from gaze_ros.intent.spots import LookGatherer, Prompter, Spot, read_spots
 from gaze_ros.vision.sources.choose import Intrinsics
 from gaze_ros.vision.stream import tracked, waiting_tracker
 from gaze_ros.vision.tracker import ScheduledTrackerConfig
-
-_LEAD_IN_S = 3.0
+from gaze_ros.xr.tracker import XRConfig
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input(parser)
-    parser.add_argument("--spots", type=Path, required=True, help="where to look, in order")
+    parser.add_argument("--spots", type=Path, help="where to look, in order")
     parser.add_argument(
         "--output", type=Path, required=True, help="the profile; a better one stays"
     )
     parser.add_argument("--mount", type=Path, help="the camera's, if spots are in the arm's frame")
     parser.add_argument("--face", help="the person's id, if others are in view")
+    headset = parser.add_argument_group("a headset's wearer")
+    headset.add_argument("--headset", action="store_true", help="fit their resting pitch instead")
+    headset.add_argument("--world", default=XRConfig.world, help="z_up or y_up")
+    headset.add_argument("--forward", default=XRConfig.forward, help="as in --forward=-z")
     add_settings(parser, ScheduledTrackerConfig(), "tracker")
 
 
 def run(arguments: Namespace) -> None:
     output = arguments.output
     check_outputs([output], [arguments.input, arguments.spots, arguments.camera, arguments.mount])
+    if arguments.headset:
+        from gaze_ros.cli import calibrate_wearer
+
+        return calibrate_wearer.run(arguments)
+    if not arguments.spots:
+        raise InputError("give --spots: where to look, in order")
     spots = read_spots(arguments.spots)
     if arguments.mount:
         camera_from_base = inverse(Mount.load(arguments.mount).base_from_camera)
@@ -75,18 +85,10 @@ def _gather(arguments: Namespace, spots: Sequence[Spot], gatherer: LookGatherer)
     intrinsics = Intrinsics(arguments.camera)
     tracker = waiting_tracker(settings_from(arguments, ScheduledTrackerConfig()))
     source = open_input(arguments)
-    unprompted, start = list(spots) if source.live else [], None
-    if source.live:
-        order = ", ".join(spot.name for spot in spots)
-        print(f"At each beep, look at the next of: {order}.", file=sys.stderr)
+    prompter = Prompter(spots, sys.stderr if source.live else None)
     for frame, rays in tracked(source, tracker, intrinsics):
-        if start is None:
-            start = frame.stamp + (_LEAD_IN_S if source.live else 0)
-        elapsed = frame.stamp - start
-        if elapsed >= spots[-1].end:
+        if (elapsed := prompter.elapsed(frame.stamp)) >= spots[-1].end:
             break
-        if unprompted and elapsed >= unprompted[0].start:
-            print(f"\aLook at: {unprompted.pop(0).name}", file=sys.stderr, flush=True)
         if elapsed >= 0:
             gatherer.add(elapsed, rays)
     return tracker.estimator.weights.fingerprint

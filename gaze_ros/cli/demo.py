@@ -55,6 +55,13 @@ def _pepper(_: Namespace, output: Path) -> str:
     return f"Simulated. {run_pepper(output)}"
 
 
+def _xr(_: Namespace, output: Path) -> str:
+    require_ros()
+    from gaze_ros.ros.xr_demo import run_xr
+
+    return f"Simulated. {run_xr(output)}"
+
+
 def _gaze(arguments: Namespace, output: Path) -> str:
     require_ros()
     from gaze_ros.ros.camera_bag import write_camera_bag
@@ -75,4 +82,4 @@ def _gaze(arguments: Namespace, output: Path) -> str:
     return f"Gaze rays on {outcome.frames_with_rays} of {outcome.frames} frames"
 
 
-_DEMOS = {"cell": _cell, "pepper": _pepper, "gaze": _gaze}
+_DEMOS = {"cell": _cell, "pepper": _pepper, "xr": _xr, "gaze": _gaze}

@@ -12,6 +12,7 @@ from gaze_ros.core.errors import GazeRosError, InputError
 
 _COMMANDS = {
     "track": "Write the gaze rays of a picture, folder, video, camera or bag.",
+    "xr": "Estimate gaze from a headset's head, hands and objects.",
     "demo": "Run the ROS nodes on a simulation or your own input, and show the result.",
     "calibrate": "Fit a person's profile, a camera's pose, or a model's cone.",
     "trials": "Repeat the Pan-AP paper's picking experiment in the simulated cell.",

@@ -41,3 +41,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def is_bag(path: Path) -> bool:
+    """Whether this is a rosbag or a RealSense recording, by its name."""
+    return (path / "metadata.yaml").is_file() or path.suffix.lower() in (".bag", ".db3", ".mcap")

@@ -53,6 +53,13 @@ def from_pose(pose: Sequence[float]) -> Array:
     return rigid(quat2mat((w, x, y, z)), pose[:3])
 
 
+def rotations(quaternions: Array) -> Array:
+    """(..., 4) in ROS's order to (..., 3, 3), all at once."""
+    unit = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
+    cross = np.cross(np.eye(3), unit[..., None, :3])
+    return np.eye(3) + 2 * unit[..., 3, None, None] * cross + 2 * cross @ cross
+
+
 def pose_between(earlier: Array, later: Array, share: float) -> Array:
     """Interpolates poses (..., 7) that are close together."""
     # q and -q are one rotation: take the one on the near side.

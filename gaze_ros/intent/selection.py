@@ -33,9 +33,9 @@ class SelectionConfig(Config):
     dwell_s: float = setting(0.8, "How long it must keep that probability.", within=(0.1, 30.0))
     expiry_s: float = setting(8.0, "How long a proposal can be confirmed.", within=(0.5, 120.0))
     hands_free: str = setting(
-        "off",
+        "none",
         "What confirms besides the topic and the button. Each can move the arm by mistake.",
-        choices=("off", *HANDS_FREE),
+        choices=("none", *HANDS_FREE),
     )
     cube_s: float = setting(1.5, "The look at the cube that confirms.", within=(0.3, 30.0))
     confirm_dwell_s: float = setting(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _FURTHEST = 20.0
 _SECONDS_EACH = 2.2
 _FINDING_SHARE = 0.4
 _LEAST_FRAMES = 3
+_LEAD_IN_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Spot:
     position: Array
     start: float
     end: float
+
+    def is_settled(self, elapsed: float) -> bool:
+        """Whether the eyes have had time to find it, and are still due to be on it."""
+        return self.start + _FINDING_SHARE * (self.end - self.start) <= elapsed < self.end
 
 
 def read_spots(path: Path) -> list[Spot]:
@@ -75,7 +81,7 @@ class LookGatherer:
             self._face_id = rays[0].id
         for ray in (ray for ray in rays if ray.id == self._face_id and ray.valid):
             for spot, rows in zip(self._spots, self._rows, strict=True):
-                if spot.start + _FINDING_SHARE * (spot.end - spot.start) <= elapsed < spot.end:
+                if spot.is_settled(elapsed):
                     right = ray.face.camera_from_head[:, 0] if ray.face else (1, 0, 0)
                     directions = np.array([ray.raw_direction, spot.position - ray.origin])
                     angles = angles_from_direction(directions @ frame_along(ray.origin, right))
@@ -86,3 +92,22 @@ class LookGatherer:
         seen = [k for k, rows in enumerate(self._rows) if len(rows) >= _LEAST_FRAMES]
         medians = np.array([np.median(self._rows[k], axis=0) for k in seen]).reshape(-1, 5)
         return [self._spots[k] for k in seen], Looks(medians[:, :2], medians[:, 2:4], medians[:, 4])
+
+
+class Prompter:
+    """Times the looks from the first frame and, for a live person, announces each."""
+
+    def __init__(self, spots: Sequence[Spot], terminal: TextIO | None) -> None:
+        self._terminal, self._unprompted = terminal, list(spots) if terminal else []
+        self._start: float | None = None
+        if terminal:
+            order = ", ".join(spot.name for spot in spots)
+            print(f"At each beep, look at the next of: {order}.", file=terminal)
+
+    def elapsed(self, stamp: float) -> float:
+        """The time since the first look began."""
+        if self._start is None:
+            self._start = stamp + (_LEAD_IN_S if self._terminal else 0)
+        if self._unprompted and stamp - self._start >= self._unprompted[0].start:
+            print(f"\aLook at: {self._unprompted.pop(0).name}", file=self._terminal, flush=True)
+        return stamp - self._start

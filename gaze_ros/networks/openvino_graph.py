@@ -1,7 +1,7 @@
 """Running a graph on the CPU with OpenVINO, in float32 and without telemetry."""
 
 import sys
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +44,14 @@ class OpenVinoGraph:
     def __call__(self, inputs: Array | dict[str, Array]) -> Any:
         """The outputs, by position or by name."""
         return self._request.infer(inputs)
+
+    def in_place(self, inputs: Array) -> Array:
+        """The same for one input and output of fixed shapes, without most of Python's overhead."""
+        given, answer = self._buffers
+        given[...] = inputs
+        self._request.infer(None, share_outputs=True)
+        return answer.copy()
+
+    @cached_property
+    def _buffers(self) -> tuple[Array, Array]:
+        return self._request.get_input_tensor().data, self._request.get_output_tensor().data

@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -39,6 +40,28 @@ def _may_have_cuda() -> bool:
     return importlib.util.find_spec("torch") is not None
 
 
+def on_cpu(
+    graph: bytes, shape: tuple[int, ...], threads: int = 1, chunk: int = 1
+) -> Callable[[Array], Array]:
+    """A function from a float32 batch of inputs of this shape to the graph's output.
+
+    Fixed shapes run faster, so a batch goes through in `chunk`s, and its rest one by one.
+    """
+
+    @cache
+    def compiled(count: int) -> OpenVinoGraph:
+        return OpenVinoGraph(graph, threads=threads, shape=(count, *shape))
+
+    def run(batch: Array) -> Array:
+        whole = len(batch) - len(batch) % chunk
+        parts = [compiled(chunk).in_place(batch[k : k + chunk]) for k in range(0, whole, chunk)]
+        parts += [compiled(1).in_place(one[None]) for one in batch[whole:]]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    compiled(1)  # Now, and not in the middle of a stream.
+    return run
+
+
 class Runner:
     """Runs the patches of one frame as one batch."""
 
@@ -51,11 +74,7 @@ class Runner:
 
             self._run = TorchRunner(weights, self.device)
         else:
-            # One face is the usual case, and a fixed shape runs faster. Any other count shares a
-            # graph, so that nothing is compiled in the middle of a stream.
-            one = OpenVinoGraph(weights.graph, threads=threads, shape=(1, *self._crop.shape))
-            many = OpenVinoGraph(weights.graph, threads=threads)
-            self._run = lambda batch: (one if len(batch) == 1 else many)(batch)[0]
+            self._run = on_cpu(weights.graph, self._crop.shape, threads)
 
     def __call__(self, patches: Sequence[Picture]) -> Array:
         """One row of outputs for each patch."""

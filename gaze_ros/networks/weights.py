@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -19,11 +19,19 @@ from gaze_ros.core.errors import InputError
 from gaze_ros.core.files import replacing
 from gaze_ros.networks.crop import Crop
 from gaze_ros.networks.designs import PRESETS, Design, LandmarkDesign, PanAPDesign
+from gaze_ros.networks.xr_designs import CompactDesign, PaperDesign, XRDesign
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parents[1] / "models"
 _GRAPH = "onnx_graph"
-_DESIGNS: dict[str, type[Design]] = {"pan-ap": PanAPDesign, "landmarks": LandmarkDesign}
+_DESIGNS: dict[str, Any] = {
+    "pan-ap": PanAPDesign,
+    "landmarks": LandmarkDesign,
+    "compact headset": CompactDesign,
+    "hoigaze": PaperDesign,
+}
+HEADSET_MODEL = "hoigaze"
+Kind = TypeVar("Kind", bound=Design | XRDesign)
 
 
 @dataclass(frozen=True)
@@ -39,10 +47,10 @@ class Cone:
 
 
 @dataclass(frozen=True)
-class Weights:
+class Weights(Generic[Kind]):
     """A trained network."""
 
-    design: Design
+    design: Kind
     tensors: dict[str, Array]
     graph: bytes
     """The same network as ONNX."""
@@ -74,7 +82,7 @@ class Weights:
             scratch.write_bytes(save(tensors, {"gaze_ros": json.dumps(description)}))
 
     @classmethod
-    def load(cls, model: str | Path, kind: type[Design] | None = None) -> Weights:
+    def load(cls, model: str | Path, kind: Any = Design) -> Weights[Any]:
         """Read a preset's bundled weights, or a file. `kind` is the design that it must have."""
         path = _locate(str(model))
         try:
@@ -87,7 +95,8 @@ class Weights:
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in description["design"].items()
             }
-            sizes["crop"] = Crop(**sizes["crop"])
+            if "crop" in sizes:
+                sizes["crop"] = Crop(**sizes["crop"])
             design = _DESIGNS[description["network"]](**sizes)
             graph, cone = tensors.pop(_GRAPH).tobytes(), Cone(**description["cone"])
             errors = {
@@ -99,13 +108,14 @@ class Weights:
                 f"{path} is not a whole gaze_ros weight file ({error}): use one from "
                 "`gaze-ros train`"
             ) from error
-        if kind and not isinstance(design, kind):
+        if not isinstance(design, kind):
             raise InputError(f"{path} holds a {description['network']} network: name another file")
         return cls(design, tensors, graph, cone, description["training"], errors)
 
 
 def _locate(model: str) -> Path:
-    path = BUNDLED / f"{model}.safetensors" if model in PRESETS else Path(model).expanduser()
+    bundled = model in (*PRESETS, HEADSET_MODEL)
+    path = BUNDLED / f"{model}.safetensors" if bundled else Path(model).expanduser()
     if path.is_file():
         return path
     if model in PRESETS:
@@ -113,4 +123,4 @@ def _locate(model: str) -> Path:
             f"the preset `{model}` has no trained weights: run `gaze-ros train DATA --preset "
             f"{model} --output FILE`, and give that file as the model"
         )
-    raise InputError(f"the model {model} does not exist: give a weight file, or `compact`")
+    raise InputError(f"the model {model} does not exist: give a weight file, or a bundled name")

@@ -9,9 +9,13 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from gaze_ros.core.errors import InputError
-from gaze_ros.ros.bags import type_name
 
 _MSG_SPELLINGS = {"double": "float64", "float": "float32", "boolean": "bool", "octet": "byte"}
+
+
+def type_name(kind: Any) -> str:
+    """A message class's name in a bag."""
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
 class BagWriter:

@@ -6,6 +6,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from hri_msgs.msg import IdsList
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Image, Joy
@@ -14,11 +15,16 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3D, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from gaze_ros.core.bags import reading
+from gaze_ros.core.files import is_bag
+from gaze_ros.core.headers import nanoseconds
+from gaze_ros.ros.bag_writer import type_name
 from gaze_ros.ros.frames import LATCHED, STATIC_TF
-from gaze_ros.vision.sources.bag import colour_topics, reading
-from gaze_ros.vision.sources.choose import is_bag
-from gaze_ros.vision.sources.messages import COLOUR_TOPIC, DEPTH_TOPIC, INFO_TOPIC, nanoseconds
+from gaze_ros.ros.headset import KINDS as HEADSET
+from gaze_ros.vision.sources.bag import colour_topics
+from gaze_ros.vision.sources.messages import COLOUR_TOPIC, DEPTH_TOPIC, INFO_TOPIC
 from gaze_ros.vision.sources.pacing import Pace
+from gaze_ros.xr.messages import HEAD_TOPIC
 
 RESULTS: dict[str, Any] = {
     "gaze/rays": Detection3DArray,
@@ -31,7 +37,7 @@ RESULTS: dict[str, Any] = {
     "pick_place/state": String,
     "joy": Joy,
 }
-"""The only topics, beside a camera's and /tf_static, that a bag is allowed to play."""
+"""The only topics, beside a camera's, a headset's and /tf_static, that a bag is allowed to play."""
 
 _PEOPLE = ("face_", "gaze_")
 RECORDED_OPERATOR = "selection/recorded_operator"
@@ -45,7 +51,9 @@ CONTEXT: dict[str, Any] = {
     "selection/confirmed": Detection3D,
     "pick_place/moved": Detection3D,
     "attention/engaged": IdsList,
+    "xr/attended_hand": String,
     "/diagnostics": DiagnosticArray,
+    **HEADSET,
 }
 PICTURES: dict[str, Any] = {COLOUR_TOPIC: Image, DEPTH_TOPIC: Image}
 
@@ -55,7 +63,7 @@ class ResultReplay:
 
     def __init__(self, node: Node, path: Path, *, clock: bool, even_with_pictures: bool) -> None:
         """`path` need not be a bag: then there is nothing to publish."""
-        self._path = path
+        self._path, self.is_worn = path, False
         self._publishers: dict[str, Any] = {}
         self._links: Iterator[list[Any]] = iter(())
         self._frames_reach = 0
@@ -67,10 +75,13 @@ class ResultReplay:
                 for _, _, raw in reader.messages(static):
                     publisher.publish(bytes(raw))
             types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
-            if reader.is2 and (even_with_pictures or not colour_topics(types)):
+            self.is_worn = worn = not even_with_pictures and any(
+                topic.endswith(HEAD_TOPIC) for topic in types
+            )
+            if reader.is2 and (even_with_pictures or worn or not colour_topics(types)):
                 self._publishers = {
                     stored: node.create_publisher(kind, _PLAYED_AS.get(topic, topic), 100)
-                    for topic, kind in RESULTS.items()
+                    for topic, kind in (HEADSET if worn else RESULTS).items()
                     if clock or topic not in _ONLY_UNDER_ITS_CLOCK
                     for stored in types
                     if stored.endswith(f"/{topic.lstrip('/')}") and types[stored] == type_name(kind)
@@ -81,7 +92,7 @@ class ResultReplay:
 
     @property
     def has_rays(self) -> bool:
-        """Whether there are recorded rays to play."""
+        """Whether there are recorded rays to play, or a headset's poses to make them from."""
         return bool(self._rays())
 
     def is_heard(self, listeners: int) -> bool:
@@ -89,7 +100,9 @@ class ResultReplay:
         return all(publisher.get_subscription_count() >= listeners for publisher in self._rays())
 
     def _rays(self) -> list[Any]:
-        return [p for topic, p in self._publishers.items() if topic.endswith("gaze/rays")]
+        return [
+            p for topic, p in self._publishers.items() if topic.endswith(("gaze/rays", HEAD_TOPIC))
+        ]
 
     def publish_frames_until(self, stamp_ns: int) -> None:
         """A bag's moving frames, to go with its pictures. One sample beyond lets tf interpolate."""
@@ -107,15 +120,14 @@ class ResultReplay:
 
     def play(self, speed: float, tick: Callable[[int], None]) -> Iterator[None]:
         """Publish one message a step, at the recorded pace. `tick` gets each recorded time."""
-        pace = Pace(speed)
+        pace, unheard = Pace(speed), set(self._publishers)
         with reading(self._path) as reader:
             wanted = [c for c in reader.connections if c.topic in self._publishers]
             for connection, stamp_ns, raw in reader.messages(wanted):
                 pace.wait_for(stamp_ns / 1e9)
                 tick(stamp_ns)
-                yield self._publishers[connection.topic].publish(bytes(raw))
-
-
-def type_name(kind: Any) -> str:
-    """A message class's name in a bag."""
-    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+                publisher = self._publishers[connection.topic]
+                yield publisher.publish(bytes(raw))
+                if connection.topic in unheard:  # A listener may find us after we found it.
+                    unheard.remove(connection.topic)
+                    publisher.wait_for_all_acked(Duration(seconds=5))

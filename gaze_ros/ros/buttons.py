@@ -6,8 +6,8 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Joy
 
+from gaze_ros.core.headers import seconds
 from gaze_ros.ros.running import now
-from gaze_ros.vision.sources.messages import seconds
 
 _FRESH_S = 0.5
 

@@ -10,6 +10,7 @@ from std_msgs.msg import Header
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.ros.inputs import START_A_CAMERA, Input, InputConfig
 from gaze_ros.vision.lifting import check_depth
 from gaze_ros.vision.sources import messages
@@ -63,10 +64,10 @@ class CameraInput:
 
     def _on_depth(self, message: Image) -> None:
         depth = messages.depth_of(message)
-        self._depths.append((messages.seconds(message.header), depth))
+        self._depths.append((seconds(message.header), depth))
 
     def _on_colour(self, message: Image) -> None:
-        picture, stamp = messages.picture_of(message), messages.seconds(message.header)
+        picture, stamp = messages.picture_of(message), seconds(message.header)
         if self._camera is None:
             return
         messages.check_size(self._camera, picture)

@@ -12,13 +12,13 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.samples import ROLES, SHAPES, SIGMA_IN_DEVIATIONS, GazeRay, Proposal, SceneObject
 from gaze_ros.core.transforms import moved, rigid
 from gaze_ros.intent.scene import MOST_OBJECTS
 from gaze_ros.intent.selection import Selector
 from gaze_ros.ros.conversion import pose_message
 from gaze_ros.ros.frames import transform_of
-from gaze_ros.vision.sources.messages import seconds
 
 _MOST_PEOPLE, _LARGEST, _FURTHEST = 100, 5.0, 1e4
 _MOST_CANDIDATES = 30

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from geometry_msgs.msg import Pose, TransformStamped
 from rclpy.node import Node
@@ -12,9 +11,9 @@ from tf2_msgs.msg import TFMessage
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import pose_numbers, seconds
 from gaze_ros.core.transforms import TransformTree, from_pose
 from gaze_ros.ros.conversion import quaternion_message
-from gaze_ros.vision.sources.messages import seconds
 
 STATIC_TF = "/tf_static"
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -46,12 +45,6 @@ def add_links(tree: TransformTree, links: Iterable[TransformStamped], *, fixed: 
         pose = pose_numbers(link.transform.translation, link.transform.rotation)
         with suppress(InputError):
             tree.add(*names, pose, None if fixed else seconds(link.header))
-
-
-def pose_numbers(position: Any, orientation: Any) -> tuple[float, ...]:
-    """x, y, z, qx, qy, qz, qw."""
-    p, q = position, orientation
-    return p.x, p.y, p.z, q.x, q.y, q.z, q.w
 
 
 def transform_of(pose: Pose) -> Array:

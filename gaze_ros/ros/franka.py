@@ -21,11 +21,11 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.robots.franka import driver
 from gaze_ros.robots.franka.arm import OPEN_WIDTH, Arm
 from gaze_ros.robots.franka.driver import Done, Measured, Result
 from gaze_ros.robots.franka.trajectory import Trajectory
-from gaze_ros.vision.sources.messages import seconds
 
 JOINT_STATES = "franka/joint_states"
 ROBOT_STATE = "franka_robot_state_broadcaster/robot_state"

@@ -16,6 +16,7 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
+from gaze_ros.core.headers import seconds
 from gaze_ros.robots.franka.arm import JOINTS
 from gaze_ros.robots.franka.driver import Done, Result
 from gaze_ros.robots.franka.trajectory import Trajectory
@@ -24,7 +25,6 @@ from gaze_ros.ros.running import now
 from gaze_ros.ros.services import offer
 from gaze_ros.sim.cell.controller import GOAL_VIOLATED, PATH_VIOLATED, Tolerances
 from gaze_ros.sim.cell.franka import SimulatedFranka
-from gaze_ros.vision.sources.messages import seconds
 
 _Follow = FollowJointTrajectory.Result
 _CODES = {

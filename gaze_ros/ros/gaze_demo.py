@@ -13,6 +13,7 @@ from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.arrays import Picture
 from gaze_ros.core.errors import DeviceError, require
+from gaze_ros.core.headers import nanoseconds
 from gaze_ros.ros.processes import local_graph
 from gaze_ros.sim.sensor import D435_720P
 from gaze_ros.vision.sources import messages
@@ -49,13 +50,13 @@ def run_graph(source: str, camera_file: Path | None, seconds: float) -> Outcome:
         if not outcome.frames:
             deadline = time.monotonic() + seconds
         valid = sum(entry.results[0].hypothesis.score > 0 for entry in message.detections)
-        people_at[messages.nanoseconds(message.header)] = valid
+        people_at[nanoseconds(message.header)] = valid
         outcome.frames += 1
         outcome.frames_with_rays += valid > 0
 
     def on_picture(message: Image) -> None:
         nonlocal most
-        if (people := people_at.get(messages.nanoseconds(message.header), 0)) >= most:
+        if (people := people_at.get(nanoseconds(message.header), 0)) >= most:
             most, outcome.picture = people, messages.picture_of(message)
 
     with local_graph() as graph:

@@ -51,7 +51,7 @@ class Drawing:
 
 
 def ray_markers(
-    header: Header, rays: Iterable[GazeRay], up: tuple[float, float, float] = (0, -1, 0)
+    header: Header, rays: Iterable[GazeRay], up: Iterable[float] = (0, -1, 0)
 ) -> MarkerArray:
     """For each person a dot and their id; for a valid ray also an arrow and its cone."""
     drawing = Drawing(header, "gaze")

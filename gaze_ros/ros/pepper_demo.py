@@ -8,10 +8,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from gaze_ros.core.errors import DeviceError
+from gaze_ros.core.headers import seconds
 from gaze_ros.ros.processes import local_graph
 from gaze_ros.ros.wiring import PEPPER, defaults, pepper
 from gaze_ros.vision.drawing import caption
-from gaze_ros.vision.sources.messages import picture_of, seconds
+from gaze_ros.vision.sources.messages import picture_of
 from gaze_ros.vision.video_file import writing_video
 
 _PATIENCE_S, _SPEECH_SHOWN_S = 90.0, 2.0

@@ -7,13 +7,13 @@ from rclpy.node import Node
 from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.config import setting
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.samples import SceneObject
 from gaze_ros.intent.scene import Scene
 from gaze_ros.ros.detections import objects_of
 from gaze_ros.ros.frames import Frames
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.running import check_fresh
-from gaze_ros.vision.sources.messages import seconds
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,10 +9,10 @@ from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.errors import DeviceError
+from gaze_ros.core.headers import nanoseconds
 from gaze_ros.ros.camera_output import OPTICAL_FRAME, CameraOutput
 from gaze_ros.ros.processes import local_graph
 from gaze_ros.vision.sources.frame import Frame
-from gaze_ros.vision.sources.messages import nanoseconds
 
 _PERIOD_S, _WARM_UP_FRAMES, _START_UP_S = 1 / 30, 60, 60.0
 

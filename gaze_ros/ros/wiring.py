@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gaze_ros.core.bags import reading
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.files import is_bag
 from gaze_ros.core.resources import CONFIG
 from gaze_ros.robots.franka.arm import Arm
 from gaze_ros.robots.pepper.session import url_of
-from gaze_ros.vision.sources.bag import reading
-from gaze_ros.vision.sources.choose import is_bag
 from gaze_ros.vision.sources.messages import COLOUR_TOPIC, INFO_TOPIC
 
 Given = Mapping[str, str]
@@ -55,6 +55,12 @@ PEPPER: Arguments = GAZE | {
     "head_frame": ("", "the robot's head in tf, or `camera` for the camera itself"),
     "greeting": ("", "what it says first"),
     "farewell": ("", "what it says last"),
+}
+XR: Arguments = COMMON | {
+    "model": ("", "a file from `gaze-ros xr train`, or a folder of published checkpoints"),
+    "world": ("", "z_up, or y_up as in OpenXR"),
+    "forward": ("", "the axis along which the head looks: +x, or -z as in OpenXR"),
+    "select": ("", "the headset's frame, to select among xr/objects as well"),
 }
 DEMO: Arguments = COMMON | {
     "rviz": ("auto", "true, false, or auto: where there is one. Without it, a video is written"),
@@ -122,7 +128,9 @@ def pick_place(given: Given) -> list[Start]:
     if given["bag"] and is_on(given, "motion"):
         raise InputError("a replay must not move the arm: leave out motion:=true, or bag:=")
     base = {"base_frame": Arm.load(given["arm"]).base_frame}
-    selection = Start("selection", base | {"hands_free": given["hands_free"]})
+    # Rays from elsewhere may have no camera to look at.
+    claims = {} if is_on(given, "gaze") else {"eye_contact_s": 0.0}
+    selection = Start("selection", {**base, **claims, "hands_free": given["hands_free"]})
     if bag_has(given, "selection/operator"):
         return [selection, *replay(given)]
     scene = {name: given[name] for name in ("scene", "table_camera")}
@@ -171,6 +179,17 @@ def pepper(given: Given) -> list[Start]:
         parameters = start.parameters | own.get(start.node, {})
         starts.append(Start(start.node, parameters, remappings=theirs * (camera == "pepper")))
     return starts + [Start("visitor")] * (camera == "simulated" and not bag)
+
+
+def xr(given: Given) -> list[Start]:
+    """The headset's node. A bag's head, hands and objects are worked through again."""
+    starts = [Start("xr", {name: given[name] for name in ("model", "world", "forward")})]
+    if given["select"]:
+        parameters = {"base_frame": given["select"], "eye_contact_s": 0.0}
+        starts.append(Start("selection", parameters, remappings=(("scene/objects", "xr/objects"),)))
+    recording = recorder(given)
+    played = {"input": given["bag"], "clock": True, "wait_for_listeners": 1 + len(recording)}
+    return starts + [Start("player", played)] * bool(given["bag"]) + recording
 
 
 def demo(given: Given) -> list[Start]:

@@ -11,7 +11,7 @@ class Recipe(Config):
 
     steps: int = setting(6000, "Batches to train on.", within=(1, 10**9))
     batch: int = setting(64, "Pictures in a batch, over all processes.", within=(2, 65536))
-    optimiser: str = setting("muon", "The optimiser.", choices=("muon", "adam"))
+    optimiser: str = setting("muon", "The optimiser.", choices=("muon", "adam", "adamw"))
     learning_rate: float = setting(4e-3, "The peak learning rate.", within=(1e-8, 1.0))
     schedule: str = setting(
         "ramp", "`ramp` warms up, then falls to zero.", choices=("ramp", "constant")
@@ -26,6 +26,17 @@ class Recipe(Config):
             return self.learning_rate
         warm_up = (step + 1) / min(100, self.steps / 10)
         return self.learning_rate * min(warm_up, 1, (1 - step / self.steps) / 0.8)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SteppedRecipe(Recipe):
+    """The learning rate falls in steps, whatever the `schedule`."""
+
+    decay: float = setting(0.95, "What each step multiplies it by.", within=(0.0, 1.0))
+    decay_steps: float = setting(1000.0, "Batches between two steps.", within=(1e-6, 1e9))
+
+    def learning_rate_at(self, step: int) -> float:
+        return float(self.learning_rate * self.decay ** (step // self.decay_steps))
 
 
 PAPER_EPOCHS = 50

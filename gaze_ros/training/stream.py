@@ -16,7 +16,8 @@ _MOST_MISSES = 200
 
 
 @lru_cache(maxsize=32)
-def _shuffled(length: int, seed: int, epoch: int) -> Array:
+def shuffled(length: int, seed: int, epoch: int) -> Array:
+    """The order of one pass."""
     return np.random.default_rng([seed, epoch]).permutation(length)
 
 
@@ -39,7 +40,7 @@ class Stream(Dataset[Example], Generic[Item]):
         which, turn = self._round[place]
         source = self._sources[which]
         epoch, position = divmod(rounds * self._shares[which] + turn, len(source))
-        item = _shuffled(len(source), self._seed + which, epoch)[position]
+        item = shuffled(len(source), self._seed + which, epoch)[position]
         rng = np.random.default_rng([self._seed, 1, index])
         for _ in range(_MOST_MISSES):
             if (example := self._prepare(source[int(item)], rng)) is not None:

@@ -3,7 +3,7 @@
 import os
 import pickle
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, distributed, nn
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, default_convert
 from tqdm import tqdm
 
 from gaze_ros.core.errors import InputError
@@ -66,10 +66,12 @@ def train(
     identity: Mapping[str, Any],
     device: str = "cpu",
     workers: int = 0,
+    after_step: Callable[[int], None] = lambda _: None,
 ) -> Progress:
     """Minimise the sum of the terms that `loss` returns, going on from `checkpoint` if it exists.
 
     `identity` describes the network and the data: a checkpoint of another run is refused.
+    `after_step` gets the number of steps done. Examples with `__getitems__` come as whole batches.
     """
     shared = distributed.is_initialized()
     rank, processes = (distributed.get_rank(), distributed.get_world_size()) if shared else (0, 1)
@@ -87,6 +89,7 @@ def train(
         examples,
         batch_size=recipe.batch // processes,
         sampler=range(first * recipe.batch + rank, recipe.steps * recipe.batch, processes),
+        collate_fn=default_convert if hasattr(examples, "__getitems__") else None,
         num_workers=workers,
         multiprocessing_context="spawn" if workers else None,
         pin_memory=device == "cuda",
@@ -110,6 +113,7 @@ def train(
             mean = losses.get(name, 0.0)
             losses[name] = mean + (term.item() - mean) / min(step + 1, 100)
         bar.set_postfix(losses, refresh=False)
+        after_step(step + 1)
         if not rank and (time.monotonic() - saved > _SAVE_EVERY_S or step + 1 == recipe.steps):
             states = [part.state_dict() for part in parts]
             with replacing(checkpoint) as scratch:
@@ -139,8 +143,8 @@ def _descend(
 
 def _optimisers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     rate, decay = recipe.learning_rate, recipe.weight_decay
-    if recipe.optimiser == "adam":
-        return [torch.optim.Adam(model.parameters(), rate, weight_decay=decay)]
+    if plain := {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}.get(recipe.optimiser):
+        return [plain(model.parameters(), rate, weight_decay=decay)]
     # Muon suits hidden matrices. Adam takes the rest: scales, biases and the few-row outputs.
     matrices = [w for w in model.parameters() if w.ndim > 1 and len(w) >= 24]
     rest = [w for w in model.parameters() if w.ndim == 1 or len(w) < 24]

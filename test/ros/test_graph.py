@@ -20,13 +20,14 @@ from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from gaze_ros import Profile
+from gaze_ros.core.bags import reading
+from gaze_ros.core.headers import nanoseconds, seconds
 from gaze_ros.networks.weights import Weights
 from gaze_ros.ros.camera_bag import write_camera_bag
 from gaze_ros.ros.conversion import image_message, info_message, time_message
 from gaze_ros.ros.live_source import open_topics
 from gaze_ros.vision.pictures import read_picture
 from gaze_ros.vision.sources import messages
-from gaze_ros.vision.sources.bag import reading
 
 PEOPLE = [
     looking((0.2, 0.25, 0), at=(-0.25, 0, 0.9), who=1),
@@ -90,7 +91,7 @@ def test_a_replayed_bag_gives_the_true_rays_and_their_recording_replays(watch, s
     both = [message for message in rays if len(message.detections) == 2]
     assert len({d.id for message in rays for d in message.detections}) == 2 and both
     assert both[-1].header.frame_id == "camera_color_optical_frame"
-    assert messages.nanoseconds(both[-1].header) in range(100 * 10**9, 103 * 10**9, 10**8)
+    assert nanoseconds(both[-1].header) in range(100 * 10**9, 103 * 10**9, 10**8)
     transforms = {t.child_frame_id: t.transform for m in frames for t in m.transforms}
     ordered = sorted(both[-1].detections, key=lambda d: d.results[0].pose.pose.position.x)
     for detection, truth in zip(ordered, PEOPLE, strict=True):
@@ -113,12 +114,12 @@ def test_a_replayed_bag_gives_the_true_rays_and_their_recording_replays(watch, s
         assert "sensor_msgs/msg/Image" not in {c.msgtype for c in bag.connections}
         (stored,) = [c for c in bag.connections if c.topic == "/gaze/rays"]
         recorded = [bag.deserialize(raw, stored.msgtype) for *_, raw in bag.messages([stored])]
-    live = {messages.nanoseconds(message.header): message for message in rays}
+    live = {nanoseconds(message.header): message for message in rays}
     assert {d.id for m in recorded for d in m.detections} == {d.id for d in ordered}
     rays.clear()
     watch.start("player", input=tmp_path / "out", speed=0.5)
     replayed = watch.until(lambda: [m for m in rays if len(m.detections) == 2])[0]
-    assert replayed == live[messages.nanoseconds(replayed.header)]
+    assert replayed == live[nanoseconds(replayed.header)]
 
 
 def test_diagnostics_name_each_fault_and_the_node_recovers(watch, studio):
@@ -204,7 +205,7 @@ def test_the_realsense_node_waits_for_its_device_and_then_publishes(watch, studi
     assert_array_equal(messages.picture_of(colour[-1]), scene.rgb)
     assert messages.camera_of(info[-1]) == SMALL
     assert np.median(messages.depth_of(depth[-1])[140:180, 180:220]) == pytest.approx(790, abs=20)
-    assert messages.seconds(colour[-1].header) == pytest.approx(time.time(), abs=120)
+    assert seconds(colour[-1].header) == pytest.approx(time.time(), abs=120)
 
 
 def test_the_command_line_reads_a_running_camera(watch, studio, tmp_path, monkeypatch):

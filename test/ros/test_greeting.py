@@ -19,6 +19,7 @@ from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.geometry import unit
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import inverse, moved, rigid
 from gaze_ros.intent.mount import Mount
@@ -27,7 +28,6 @@ from gaze_ros.robots.pepper.session import PASSWORD_VARIABLE
 from gaze_ros.ros import wiring
 from gaze_ros.ros.conversion import header_at, point_message, rays_message
 from gaze_ros.ros.frames import link_message
-from gaze_ros.vision.sources.messages import seconds
 
 EYES, BESIDE = np.array([1.2, 0.4, 0.5]), rigid(head.HEAD_FROM_CAMERA[:3, :3], (0, -0.5, 0.2))
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from rclpy.serialization import serialize_message
 from support import read_csv
 
+from gaze_ros.core.bags import reading
 from gaze_ros.ros.bag_writer import BagWriter
-from gaze_ros.vision.sources.bag import reading
 
 STAND_INS = sorted((Path(__file__).parents[2] / "tools/interfaces").glob("*/*/*.*"))
 NAMES = ["/".join((*path.parts[-3:-1], path.stem)) for path in STAND_INS]

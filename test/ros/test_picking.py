@@ -17,6 +17,7 @@ from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectoryPoint
 from vision_msgs.msg import Detection3D, Detection3DArray
 
+from gaze_ros.core.bags import reading
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.geometry import unit
 from gaze_ros.core.samples import GazeRay, Proposal
@@ -28,7 +29,6 @@ from gaze_ros.ros.conversion import header_at, rays_message
 from gaze_ros.ros.detections import object_of, proposal_message, proposal_of
 from gaze_ros.ros.frames import LATCHED, add_links, link_message
 from gaze_ros.sim.cell import layout
-from gaze_ros.vision.sources.bag import reading
 
 BRICK, ARM = layout.demo_objects()[2], Arm.load("fr3")
 SPOT = replace(layout.standing("spot", 0.6, -0.2, (0.1, 0.1, 0.002)), role="spot")

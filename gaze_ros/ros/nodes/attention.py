@@ -12,6 +12,7 @@ from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.config import setting
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.transforms import inverse, moved, rigid
 from gaze_ros.intent.engagement import Engagement, EngagementConfig, Glimpse
 from gaze_ros.intent.eye_contact import FACE_RADIUS, contact_with
@@ -23,7 +24,6 @@ from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import check_fresh, now, run, simulated_time
-from gaze_ros.vision.sources.messages import seconds
 
 _RAYS_FRESH_S, _QUIET_S = 1.0, 0.5
 

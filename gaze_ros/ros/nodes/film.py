@@ -15,6 +15,7 @@ from visualization_msgs.msg import MarkerArray
 from gaze_ros.core.arrays import Picture
 from gaze_ros.core.config import Config, setting
 from gaze_ros.core.errors import DeviceError
+from gaze_ros.core.headers import seconds
 from gaze_ros.robots.franka.states import LATCHED
 from gaze_ros.ros.arm_state import ArmState
 from gaze_ros.ros.cell_overlay import overlaid
@@ -24,7 +25,7 @@ from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import Finished, run
 from gaze_ros.sim.cell import layout
 from gaze_ros.vision.pictures import write_picture
-from gaze_ros.vision.sources.messages import picture_of, seconds
+from gaze_ros.vision.sources.messages import picture_of
 from gaze_ros.vision.video_file import writing_video
 
 _DRAWN = ("selection/markers", "pick_place/markers")

@@ -12,6 +12,7 @@ from tf2_msgs.msg import TFMessage
 
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.transforms import moved
 from gaze_ros.robots.pepper.greeter import Greeter, GreeterConfig
 from gaze_ros.robots.pepper.head import HEAD_FRAME, TORSO_FRAME, Angles, torso_from_head
@@ -23,7 +24,6 @@ from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import check_fresh, now, run, simulated_time
-from gaze_ros.vision.sources.messages import seconds
 
 _FRESH_S, _ATTENTION_GONE_S = 1.0, 3.0
 

@@ -81,7 +81,7 @@ class PlayerNode(Node):
             even_with_pictures=config.recorded_rays,
         )
         if replay.has_rays:
-            listeners = config.wait_for_listeners if config.recorded_rays else 0
+            listeners = config.wait_for_listeners if config.recorded_rays or replay.is_worn else 0
             return replay.play(config.speed, self._tick), lambda: replay.is_heard(listeners)
         source = open_source(config.input, config.topic)
         first = list(islice(source.frames, 1))

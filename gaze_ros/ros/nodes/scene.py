@@ -12,6 +12,7 @@ from vision_msgs.msg import Detection3D, Detection3DArray
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.samples import SceneObject
 from gaze_ros.core.transforms import rigid
 from gaze_ros.intent.scene_file import read_scene
@@ -75,7 +76,7 @@ class SceneNode(Node):
         self._camera = messages.camera_of(message)
 
     def _on_depth(self, message: Image) -> None:
-        stamp = messages.seconds(message.header)
+        stamp = seconds(message.header)
         if self._camera is None or self._arm.moving or 0 <= stamp - self._segmented < _PERIOD_S:
             return
         depth, base_from_camera = (
@@ -96,7 +97,7 @@ class SceneNode(Node):
         return not known and math.hypot(*thing.centre[:2]) > _ARM_BASE_RADIUS
 
     def _on_moved(self, message: Detection3D) -> None:
-        if abs(now(self) - messages.seconds(message.header)) > _DEPTH_FRESH_S:
+        if abs(now(self) - seconds(message.header)) > _DEPTH_FRESH_S:
             return  # From a bag: the real object has not moved.
         thing = object_of(message).in_frame(self._frames.from_header(message.header))
         if thing.name in self._listed:

@@ -14,6 +14,7 @@ from visualization_msgs.msg import MarkerArray
 
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import seconds
 from gaze_ros.core.samples import GazeRay, Proposal
 from gaze_ros.intent.selection import SelectionConfig, Selector
 from gaze_ros.robots.franka.states import IDLE
@@ -30,7 +31,6 @@ from gaze_ros.ros.running import check_fresh, now, run, simulated_time
 from gaze_ros.ros.scene_input import SceneInput, SceneInputConfig
 from gaze_ros.ros.scene_markers import selection_markers
 from gaze_ros.ros.services import offer
-from gaze_ros.vision.sources.messages import seconds
 
 _RAYS_FRESH_S, _SHOW_EVERY_S, _REFUSAL_SHOWN_S = 0.5, 0.1, 5.0
 

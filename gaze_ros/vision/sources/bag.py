@@ -1,43 +1,18 @@
 """Rosbags, read without ROS."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import apsw
-from rosbags import rosbag1, rosbag2
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
-
+from gaze_ros.core.bags import reading
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.headers import nanoseconds, seconds
 from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.frame import Frame, Frames, Source
 
 _PICTURE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _NOT_COLOUR = ("depth", "infra", "gaze/image", "/humans/")
-_DAMAGE = (
-    AnyReaderError,
-    rosbag1.ReaderError,
-    rosbag2.ReaderError,
-    SerdeError,
-    apsw.Error,
-    OSError,
-)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[Any]:
-    """An open bag: a folder, or one MCAP, SQLite or ROS 1 file."""
-    try:
-        with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_JAZZY)) as reader:
-            yield reader
-    except _DAMAGE as error:
-        raise InputError(
-            f"{path} is not a whole bag ({error}): copy it again, or try `ros2 bag reindex`"
-        ) from error
 
 
 def colour_topics(types: Mapping[str, str]) -> list[str]:
@@ -94,7 +69,7 @@ def _frames(path: Path, topics: CameraTopics) -> Frames:
             connections = [c for c in reader.connections if c.topic in wanted]
             for connection, recorded, raw in reader.messages(connections) if connections else ():
                 message = reader.deserialize(raw, connection.msgtype)
-                if not messages.nanoseconds(message.header):
+                if not nanoseconds(message.header):
                     stamp = message.header.stamp
                     stamp.sec, stamp.nanosec = divmod(recorded, 10**9)
                 yield connection.topic, message
@@ -125,14 +100,14 @@ def paired_frames(
 
 
 def _frame(colour: Any, info: Any, depths: list[Any], source: str, index: int) -> Frame:
-    rgb, stamp = messages.picture_of(colour), messages.seconds(colour.header)
+    rgb, stamp = messages.picture_of(colour), seconds(colour.header)
     # A driver that has no calibration publishes zeros.
     calibrated = info is not None and any(info.k if hasattr(info, "k") else info.K)
     camera = messages.camera_of(info) if calibrated else None
     if camera:
         messages.check_size(camera, rgb)
-    skews = [abs(messages.seconds(depth.header) - stamp) for depth in depths]
+    skews = [abs(seconds(depth.header) - stamp) for depth in depths]
     near = skews and min(skews) <= messages.DEPTH_SKEW_S
     depth = messages.depth_of(depths[skews.index(min(skews))]) if near else None
-    stamp_ns = messages.nanoseconds(colour.header)
+    stamp_ns = nanoseconds(colour.header)
     return Frame(rgb, stamp, source, index, depth, camera, colour.header.frame_id, stamp_ns)

@@ -6,16 +6,11 @@ from pathlib import Path
 from gaze_ros.core.camera import ASSUMED_FIELD_DEG, Camera
 from gaze_ros.core.camera_file import CameraFile
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.files import is_bag
 from gaze_ros.vision.pictures import PICTURE_SUFFIXES, read_picture
 from gaze_ros.vision.sources.frame import Frame, Source
 
-BAG_SUFFIXES = (".bag", ".db3", ".mcap")
 _log = logging.getLogger(__name__)
-
-
-def is_bag(path: Path) -> bool:
-    """Whether this is a rosbag or a RealSense recording, by its name."""
-    return (path / "metadata.yaml").is_file() or path.suffix.lower() in BAG_SUFFIXES
 
 
 def is_webcam(name: str) -> bool:

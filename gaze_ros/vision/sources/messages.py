@@ -30,16 +30,6 @@ _COLOURS = {
 _DEPTHS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 
 
-def nanoseconds(header: Any) -> int:
-    """A header's stamp."""
-    return int(header.stamp.sec) * 10**9 + int(header.stamp.nanosec)
-
-
-def seconds(header: Any) -> float:
-    """A header's stamp."""
-    return nanoseconds(header) / 1e9
-
-
 def picture_of(message: Any) -> Picture:
     """An Image or a CompressedImage. rgb8 and mono8 are not copied."""
     if hasattr(message, "format"):

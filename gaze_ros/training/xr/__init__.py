@@ -1,0 +1,1 @@
+"""Training headset networks, and the HOIGaze paper's experiments."""

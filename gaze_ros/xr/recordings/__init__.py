@@ -1,0 +1,1 @@
+"""Readers of headset recordings. None runs code from a file."""
