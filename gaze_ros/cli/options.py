@@ -36,12 +36,14 @@ def settings_from(arguments: Namespace, defaults: Settings) -> Settings:
     return replace(defaults, **{name: value for name, value in given.items() if value is not None})
 
 
-def add_input(parser: ArgumentParser) -> None:
-    """The source of pictures."""
+def add_input(parser: ArgumentParser, instead: str = "") -> None:
+    """The source of pictures. It is optional if the command does something `instead`."""
     parser.add_argument(
         "input",
+        nargs="?" if instead else None,
         help="a picture, folder, video, webcam index, `realsense`, RealSense recording, rosbag, "
-        "or ros:NAMESPACE for a running camera's topics",
+        "or ros:NAMESPACE for a running camera's topics"
+        + (instead and f"; without one, it {instead}"),
     )
     parser.add_argument("--camera", type=Path, help="intrinsics, from ROS or OpenCV")
     parser.add_argument("--topic", default="", help="the colour topic, if a bag has several")

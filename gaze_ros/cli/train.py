@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--start-from", metavar="MODEL", help="fine-tune these weights instead")
     parser.add_argument("--backgrounds", help="pictures with no face, for the landmark network")
     parser.add_argument("--device", default="auto", choices=DEVICES)
-    parser.add_argument("--workers", type=int, default=0, help="processes that load pictures")
+    parser.add_argument("--workers", type=int, help="processes that load pictures; default: enough")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_choice_of_rows(parser)
     paper = parser.add_argument_group("the paper's experiments")
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> None:
     require("torch", "train")
     require("onnx", "train")
     from gaze_ros.training.runs import Run
-    from gaze_ros.training.trainer import is_leader, process_group
+    from gaze_ros.training.trainer import is_leader, process_group, share_out_cores
 
     output, folds = arguments.output, arguments.leave_one_person_out
     start = Weights.load(arguments.start_from) if arguments.start_from else None
@@ -64,6 +64,7 @@ def run(arguments: Namespace) -> None:
     test = open_dataset(arguments.test) if arguments.test else None
     backgrounds = open_source(arguments.backgrounds).frames if arguments.backgrounds else ()
     paper_epochs = PAPER_EPOCHS if arguments.paper_recipe and not arguments.steps else None
+    device = choose_device(arguments.device)
     training = Run(
         design=design,
         recipe=settings_from(arguments, PAPER_RECIPE if arguments.paper_recipe else Recipe()),
@@ -72,8 +73,8 @@ def run(arguments: Namespace) -> None:
         epochs=arguments.epochs or paper_epochs,
         start=start,
         backgrounds=[frame.rgb for frame in backgrounds],
-        device=choose_device(arguments.device),
-        workers=max(arguments.workers, 0),
+        device=device,
+        workers=share_out_cores(device) if arguments.workers is None else max(arguments.workers, 0),
     )
     with process_group(training.device):
         predictions = training.leave_one_person_out(output) if folds else []

@@ -30,10 +30,11 @@ class Targets:
     def __init__(self, things: Sequence[SceneObject]) -> None:
         self.things = things
         self.names = [thing.name for thing in things]
-        self._centres = np.array([thing.centre for thing in things]).reshape(-1, 3)
+        poses = np.array([thing.pose for thing in things]).reshape(-1, 4, 4)
+        self._centres = poses[:, :3, 3]
         # An even spread over a length l has a deviation of l / sqrt(12).
-        axes = [thing.pose[:3, :3] * thing.size / math.sqrt(12) for thing in things]
-        self._deviations = np.array(axes).reshape(-1, 3, 3)
+        sizes = np.array([thing.size for thing in things]).reshape(-1, 1, 3)
+        self._deviations = poses[:, :3, :3] * sizes / math.sqrt(12)
 
     def probabilities(self, origin: Array, direction: Array, sigma: float) -> Array:
         """One for each thing, then one for none of them. They sum to 1."""

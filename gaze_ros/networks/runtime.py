@@ -43,7 +43,7 @@ def _may_have_cuda() -> bool:
 def on_cpu(
     graph: bytes, shape: tuple[int, ...], threads: int = 1, chunk: int = 1
 ) -> Callable[[Array], Array]:
-    """A function from a float32 batch of inputs of this shape to the graph's output.
+    """A function from a batch of inputs of this shape to the graph's output.
 
     Fixed shapes run faster, so a batch goes through in `chunk`s, and its rest one by one.
     """
@@ -70,9 +70,10 @@ class Runner:
         self._crop = weights.design.crop
         self._run: Callable[[Array], Array]
         if self.device == "cuda":
-            from gaze_ros.networks.torch_runner import TorchRunner
+            from gaze_ros.networks.torch_runner import HalfRunner
+            from gaze_ros.networks.torch_weights import network_of
 
-            self._run = TorchRunner(weights, self.device)
+            self._run = HalfRunner(network_of(weights), self._crop.shape, self.device)
         else:
             self._run = on_cpu(weights.graph, self._crop.shape, threads)
 
@@ -80,5 +81,5 @@ class Runner:
         """One row of outputs for each patch."""
         if not patches:
             return np.empty((0, 0))
-        batch = np.array([self._crop.planes(patch) for patch in patches], np.float32)
+        batch = np.array([self._crop.planes(patch) for patch in patches])
         return self._run(batch).astype(float)

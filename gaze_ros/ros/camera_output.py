@@ -25,6 +25,7 @@ class CameraOutput:
         """
         self._depth_topic = namespace + DEPTH_TOPIC
         self._node, self._frame_id = node, frame_id
+        self._described: tuple[Camera, CameraInfo] | None = None
         self._info = node.create_publisher(CameraInfo, namespace + INFO_TOPIC, 5)
         self._depth = node.create_publisher(Image, self._depth_topic, 5) if depth else None
         self._colour = node.create_publisher(Image, namespace + COLOUR_TOPIC, 5)
@@ -42,7 +43,10 @@ class CameraOutput:
     def publish(self, frame: Frame, camera: Camera, stamp_ns: int) -> None:
         """Colour goes last, so that whoever it wakes already has the rest."""
         header = Header(stamp=time_message(stamp_ns), frame_id=frame.frame_id or self._frame_id)
-        self._info.publish(info_message(header, camera))
+        if self._described is None or self._described[0] != camera:
+            self._described = camera, info_message(header, camera)
+        self._described[1].header = header
+        self._info.publish(self._described[1])
         if frame.depth is not None:
             self._depth = self._depth or self._node.create_publisher(Image, self._depth_topic, 5)
             if self._depth.get_subscription_count():

@@ -1,6 +1,6 @@
 """Between our types and ROS messages. Numbers pass through float(): rclpy garbles other types."""
 
-import array
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,7 +8,6 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
-from transforms3d.quaternions import mat2quat
 from vision_msgs.msg import (
     Detection2D,
     Detection2DArray,
@@ -49,7 +48,17 @@ def point_message(point: Array) -> Point:
 
 def quaternion_message(rotation: Array) -> Quaternion:
     """An orientation, from a rotation matrix."""
-    w, x, y, z = map(float, mat2quat(rotation))
+    # Any row of 4 q q^T is q scaled, and the longest is the most exact. mat2quat takes ten times
+    # as long, and this runs several times a frame.
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
+    rows = (
+        (1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),
+        (zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx),
+        (xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy),
+        (yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz),
+    )
+    row = rows[max(range(4), key=lambda k: rows[k][k])]
+    w, x, y, z = (part / math.copysign(math.hypot(*row), row[0]) for part in row)
     return Quaternion(x=x, y=y, z=z, w=w)
 
 
@@ -62,12 +71,12 @@ def pose_message(transform: Array) -> Pose:
 def image_message(header: Header, pixels: Array) -> Image:
     """RGB, grey, or depth in uint16 millimetres or float32 metres."""
     pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("<"))
-    data = array.array("B")  # The one type that rclpy takes without checking each byte.
-    data.frombytes(pixels.data.cast("B"))
     height, width = pixels.shape[:2]
     encoding = _ENCODINGS[pixels.dtype.name, pixels.ndim]
-    step = len(data) // height
-    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
+    message = Image(header=header, height=height, width=width, encoding=encoding)
+    message.step = pixels.nbytes // height
+    message.data.frombytes(pixels.data.cast("B"))  # Assigning would copy it twice more.
+    return message
 
 
 def info_message(header: Header, camera: Camera) -> CameraInfo:

@@ -12,7 +12,7 @@ from typing import Any
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
-from gaze_ros.ros.transport import transport_environment
+from gaze_ros.ros.transport import prepare_for_pictures
 from gaze_ros.ros.wiring import Start
 
 # Domains above 101 share ports with the kernel's own; labs mostly use low numbers.
@@ -66,7 +66,8 @@ def local_graph() -> Iterator[LocalGraph]:
     """A graph in a ROS domain of its own, so that it cannot disturb a running robot."""
     free = [d for d in _PRIVATE_DOMAINS if str(d) != os.environ.get("ROS_DOMAIN_ID")]
     domain = free[os.getpid() % len(free)]
-    os.environ.update(transport_environment(), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    prepare_for_pictures()
+    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
     context = rclpy.Context()
     context.init(args=[], domain_id=domain)
     node, executor = (

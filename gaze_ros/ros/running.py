@@ -1,26 +1,43 @@
 """Starting and stopping a node's process."""
 
-import os
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import cv2
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from gaze_ros.core.errors import GazeRosError, InputError
-from gaze_ros.ros.transport import transport_environment
+from gaze_ros.ros.transport import prepare_for_pictures
 
 _WAKE_S = 0.2
 
 
 class Finished(Exception):  # noqa: N818
     """Raised in a callback by a node whose work is done."""
+
+
+class LeanNode(Node):
+    """A node for fast streams, without rclpy's warnings of mismatched QoS, which `Input` gives.
+
+    The executor goes through every such handler, in Python, each time that it waits.
+    """
+
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, **{"event_callbacks": events, **options})
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Any:
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*arguments, **{"event_callbacks": events, **options})
 
 
 def now(node: Node) -> float:
@@ -41,7 +58,7 @@ def check_fresh(node: Node, stamp: float, within: float) -> None:
 
 def run(make_node: Callable[[], Node]) -> None:
     """Spin a node until Ctrl-C, then `close` it. A user's error is one line and exit status 2."""
-    os.environ.update(transport_environment())
+    prepare_for_pictures()
     cv2.setNumThreads(1)  # Its idle workers spin, on cores that the other nodes need.
     stops: list[int] = []
     # A flag, so that no callback is cut short and a second Ctrl-C cannot spoil a recording.

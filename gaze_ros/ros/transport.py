@@ -1,5 +1,6 @@
-"""The Fast DDS profile without which 720p pictures are dropped."""
+"""What a process needs to pass 720p pictures quickly, and drop none."""
 
+import ctypes
 import os
 
 import rclpy
@@ -7,6 +8,7 @@ import rclpy
 from gaze_ros.core.resources import CONFIG
 
 PROFILE = CONFIG / "fastdds.xml"
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _NEW_NAME, _OLD_NAME = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
@@ -16,3 +18,11 @@ def transport_environment() -> dict[str, str]:
         return {}
     # Jazzy reads only the old name, and Kilted, which added this class, warns about it.
     return {_NEW_NAME if hasattr(rclpy, "InitContextManager") else _OLD_NAME: str(PROFILE)}
+
+
+def prepare_for_pictures() -> None:
+    """Call this before ROS starts. glibc would map, and fault in, each picture's memory anew."""
+    os.environ.update(transport_environment())
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)

@@ -39,6 +39,14 @@ def is_leader() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
+def share_out_cores(device: str) -> int:
+    """How many loader processes keep this device fed. On a CPU, torch gets the other cores."""
+    cores = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    workers = min(cores - 1, 16) if device == "cuda" else min(cores - 1, -(-cores // 3))
+    torch.set_num_threads(max(cores - workers, 1))
+    return max(workers, 0)
+
+
 @contextmanager
 def process_group(device: str) -> Iterator[None]:
     """Join the other processes that torchrun started, if it did."""
@@ -98,6 +106,8 @@ def train(
     started = saved = idle_since = time.monotonic()
     waited = 0.0
     for step, batch in enumerate(bar, start=first):
+        if step == first:  # The loaders' start is no part of the pace.
+            started = idle_since = time.monotonic()
         waited += time.monotonic() - idle_since
         with torch.autocast(device, torch.float16, enabled=device == "cuda"):
             terms = model(

@@ -53,12 +53,12 @@ class FaceDetector:
         """Boxes (n, 4) of left, top, right and bottom, the largest first."""
         return self.detect_with_scores(picture)[0]
 
-    def detect_with_scores(self, picture: Picture) -> tuple[Array, Array]:
-        """The boxes, and dlib's score for each."""
+    def detect_with_scores(self, picture: Picture, whole_pixels: int = 0) -> tuple[Array, Array]:
+        """The boxes, and dlib's score for each. For a part of a picture, give the whole's size."""
         if self._config.detector == "hog" and picture.ndim == 3:
             picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         height, width = picture.shape[:2]
-        scale = self._config.detection_scale or automatic_scale(height * width)
+        scale = self._config.detection_scale or automatic_scale(whole_pixels or height * width)
         if scale != 1:
             size = max(round(width * scale), 1), max(round(height * scale), 1)
             method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR

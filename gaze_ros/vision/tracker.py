@@ -19,6 +19,7 @@ from gaze_ros.vision.estimator import Estimate, GazeEstimator, probability
 from gaze_ros.vision.follower import Follower
 from gaze_ros.vision.landmarks import box_around, eye_centres
 from gaze_ros.vision.lifting import check_depth, head_rotation, locate_eyes
+from gaze_ros.vision.search import FaceSearch
 from gaze_ros.vision.smoothing import FixationFilter
 from gaze_ros.vision.tracks import Track, Tracks
 
@@ -91,7 +92,7 @@ class GazeTracker:
             hold=self.config.hold_s,
             name=name,
         )
-        self._detector: FaceDetector | None = None
+        self._search: FaceSearch | None = None
         self._people: dict[str, _Person] = {}
         self._detected_at = self._stamp = -math.inf
         self._in_view = 0
@@ -136,8 +137,10 @@ class GazeTracker:
         period = self.config.rescan_period_s if self._in_view else self.config.search_period_s
         boxes: Sequence[Array] = ()
         if stamp - self._detected_at >= period:
-            self._detector = self._detector or FaceDetector(self.config)
-            boxes, self._detected_at = list(self._detector.detect(rgb)), stamp
+            self._search = self._search or FaceSearch(FaceDetector(self.config))
+            if self._detected_at == -math.inf:
+                self._search.reset()
+            boxes, self._detected_at = list(self._search(rgb, stamp)[0]), stamp
         return self._rays(rgb, stamp, depth, boxes)
 
     def follow(

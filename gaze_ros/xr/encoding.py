@@ -11,7 +11,7 @@ import numpy as np
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.transforms import about_z
 from gaze_ros.networks.xr_designs import KEY_FRAMES, OBJECTS, TOKEN_WIDTH, CompactDesign, XRDesign
-from gaze_ros.xr.hands import POINTS, STATIC_HANDS, WRIST, made_static
+from gaze_ros.xr.hands import POINTS, STATIC_HANDS, WRIST, centres, made_static
 from gaze_ros.xr.motion import (
     ARIA_REST_PITCH_DEG,
     WINDOW,
@@ -48,9 +48,8 @@ def _tokens(windows: Motion, rest_pitch: float) -> tuple[Array, Array]:
     count, head_from_rest = len(windows.stamps), pitched_down(rest_pitch).astype("f4")
     world_from_rest = windows.head_rotation[:, -1] @ head_from_rest
     aims = (windows.head_rotation @ head_from_rest[:, 0]) @ world_from_rest
-    eyes, objects = windows.head_position[:, _KEYS], with_room_for(windows.objects, OBJECTS)
-    hands = windows.hands[:, _KEYS]
-    things = np.concatenate([hands.sum(axis=3) / hands.shape[3], objects[:, _KEYS]], axis=2)
+    eyes, objects = windows.head_position.take(_KEYS, 1), with_room_for(windows.objects, OBJECTS)
+    things = np.concatenate([centres(windows.hands), objects], axis=2).take(_KEYS, 1)
     things = (things - eyes[:, :, None]).swapaxes(1, 2) @ world_from_rest[:, None]
     distances = lengths(things)[..., None] + 1e-4
     if things.shape[1] > 2 + OBJECTS:
@@ -63,7 +62,7 @@ def _tokens(windows: Motion, rest_pitch: float) -> tuple[Array, Array]:
     parts = (
         distances > 0,
         directions,
-        3 * (directions - aims[:, None, _KEYS])[..., 1:],
+        3 * (directions - aims.take(_KEYS, 1)[:, None])[..., 1:],
         0.3 / np.maximum(distances, 0.15),
         2 * np.exp(to_hands / -_TOUCHING),
     )
@@ -116,7 +115,7 @@ def _points(
 
 def attended_hand(windows: Motion) -> Array:
     """The paper's label: 0 if the left hand is at the smaller angle to the true gaze, else 1."""
-    offsets = windows.hands.mean(axis=3) - windows.head_position[:, :, None]
+    offsets = centres(windows.hands) - windows.head_position[:, :, None]
     cosines = np.fmax((offsets * windows.gaze[:, :, None]).sum(-1) / lengths(offsets), -2)
     return np.asarray(cosines[..., 1] >= cosines[..., 0], np.float32)
 
@@ -132,7 +131,7 @@ def _held(values: Array, otherwise: Array) -> Array:
 
 def _nearest_objects(hands: Array, objects: Array) -> Array:
     """To each hand's centre, which stands in where there is none."""
-    centres, objects = hands.mean(axis=3), with_room_for(objects, 1)
-    apart = np.fmin(lengths(objects[:, :, None] - centres[:, :, :, None]), 1e9)
+    middles, objects = centres(hands), with_room_for(objects, 1)
+    apart = np.fmin(lengths(objects[:, :, None] - middles[:, :, :, None]), 1e9)
     nearest = np.take_along_axis(objects, apart.argmin(axis=3)[..., None], axis=2)
-    return np.where(np.isnan(nearest), centres, nearest)
+    return np.where(np.isnan(nearest), middles, nearest)

@@ -27,7 +27,7 @@ def from_skeleton(points: Array) -> Array:
             f"a hand has {points.shape[-2]} joints: give OpenXR's 26, MediaPipe's 21, HOT3D's 20, "
             "one wrist or controller pose, or none while it is lost"
         )
-    return points[..., _SLOTS[points.shape[-2]], :]
+    return points.take(_SLOTS[points.shape[-2]], axis=-2)
 
 
 def shaped(curl: float | Array = _RELAXED_CURL) -> Array:
@@ -56,3 +56,8 @@ def made_static(hands: Array) -> Array:
     to_thumb = hands[..., _INDEX_KNUCKLE, :] - hands[..., _LITTLE_KNUCKLE, :]
     z = unit(np.cross(x, to_thumb * [[-1], [1]]))
     return wrists[..., None, :] + STATIC_HANDS @ np.stack([x, np.cross(z, x), z], axis=-2)
+
+
+def centres(hands: Array) -> Array:
+    """The mean of each hand's points. As a product, since that is several times faster."""
+    return np.full(hands.shape[-2], 1 / hands.shape[-2], hands.dtype) @ hands

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.geometry import unit
+from gaze_ros.xr.hands import centres
 
 RATE_HZ, WINDOW = 30, 15
 ARIA_REST_PITCH_DEG = 30.0
@@ -39,7 +40,7 @@ class Motion:
 
     def with_hand_centres(self) -> "Motion":
         """With one point for each hand."""
-        return replace(self, hands=self.hands.mean(axis=-2, keepdims=True))
+        return replace(self, hands=centres(self.hands)[..., None, :])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,6 +11,7 @@ LONGEST_GAP_S = 0.25
 _JUMP, _TOP_SPEED = 0.08, 3.0
 _TURN, _TOP_TURN_RATE = math.radians(12), math.radians(450)
 _ARMS_REACH = 3.0
+_ONES = np.ones(3, np.float32)
 
 
 def is_break(seconds: Array | float, distance: Array | float, chord: Array | float) -> Array | bool:
@@ -46,5 +47,5 @@ def check_jumps(share: float) -> None:
 
 
 def lengths(vectors: Array) -> Array:
-    """Along the last axis."""
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+    """Of 3-vectors. A product is faster than a sum over so short an axis."""
+    return np.sqrt(np.square(vectors) @ _ONES)

@@ -14,6 +14,7 @@ from gaze_ros.core.errors import InputError
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import from_pose
 from gaze_ros.networks.weights import HEADSET_MODEL
+from gaze_ros.xr import hands as skeleton
 from gaze_ros.xr import plausibility
 from gaze_ros.xr.hands import POINTS, STATIC_HANDS, WRIST, from_skeleton
 from gaze_ros.xr.model import XRModel
@@ -176,8 +177,9 @@ class XRGazeTracker:
                 head[:, -1, :, 3],
                 head[:, -1, :, :3] @ pitched_down(self._rest_pitch)[:, 0],
             )
-            centres = hands[:, -1].mean(axis=2)
-            columns = likeliest_objects(self._objects.newest[None], eyes, rest, centres)
+            columns = likeliest_objects(
+                self._objects.newest[None], eyes, rest, skeleton.centres(hands[:, -1])
+            )
         return Motion(
             stamps=times,
             head_position=head[..., 3],

@@ -1,11 +1,12 @@
 """Resampling streams to the causal 30 Hz window."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from gaze_ros.core.arrays import Array
+from gaze_ros.xr.hands import centres
 from gaze_ros.xr.motion import RATE_HZ, STREAMS, WINDOW, Motion, pitched_down
 from gaze_ros.xr.plausibility import LONGEST_GAP_S, is_break, lengths
 
@@ -18,18 +19,19 @@ class Resampling:
     """Reads samples at other times: linearly between them, and held for a while after one."""
 
     def __init__(self, stamps: Array, times: Array, hold: float = LONGEST_GAP_S) -> None:
-        self._before = np.searchsorted(stamps, times + _SAME_TIME_S) - 1
+        self._before = stamps.searchsorted(times + _SAME_TIME_S) - 1
         start = stamps[self._before]
         age = times - start
         self._after = np.minimum(self._before + (age > _SAME_TIME_S), len(stamps) - 1)
-        span = stamps[self._after] - start
-        share = np.where(span > hold, 0, age / np.maximum(span, _SAME_TIME_S))
-        self._share = np.where((self._before < 0) | (age > hold), np.nan, share).astype("f4")
+        span = stamps[self._after] - start + 1e-9
+        self._share = (np.maximum(np.minimum(age, span), 0) / span * (span <= hold)).astype("f4")
+        # Before the first sample, index -1 has given the last one, which lies in the future.
+        self._share[(age < -_SAME_TIME_S) | (age > hold)] = np.nan
 
     def of(self, values: Array, columns: Array | None = None) -> Array:
         """`values` has a row for each stamp. `columns` (n, k) chooses from each window's rows."""
         if columns is None:
-            earlier, later = values[self._before], values[self._after]
+            earlier, later = values.take(self._before, axis=0), values.take(self._after, axis=0)
         else:
             earlier, later = (
                 values[rows[..., None], columns[:, None]] for rows in (self._before, self._after)
@@ -41,7 +43,7 @@ class Resampling:
 def likeliest_objects(objects: Array, eyes: Array, rest: Array, hands: Array) -> Array:
     """Indices (n, MOST_OBJECTS_SEEN): each hand's nearest, then those nearest the resting gaze."""
     offsets = objects - eyes[:, None]
-    scores = np.fmax((offsets * rest[:, None]).sum(-1) / (lengths(offsets) + 1e-9), -2)
+    scores = np.fmax((offsets @ rest[..., None])[..., 0] / (lengths(offsets) + 1e-9), -2)
     nearest = np.fmin(lengths(objects[:, None] - hands[:, :, None]), 1e9)
     scores[np.arange(len(objects))[:, None], nearest.argmin(axis=2)] += nearest.min(axis=2) < 1e9
     return np.argpartition(-scores, MOST_OBJECTS_SEEN, axis=1)[:, :MOST_OBJECTS_SEEN]
@@ -76,10 +78,16 @@ class Windows:
         read, columns = Resampling(clock, times), None
         if motion.objects.shape[1] > MOST_OBJECTS_SEEN:
             eyes, rest = motion.head_position[frames], motion.head_rotation[frames] @ self._rest
-            hands = motion.hands[frames].mean(axis=2)
+            hands = centres(motion.hands[frames])
             columns = likeliest_objects(motion.objects[frames], eyes, rest, hands)
         streams = {name: read.of(getattr(motion, name)) for name in STREAMS if name != "objects"}
         return Motion(stamps=times, objects=read.of(motion.objects, columns), **streams)
+
+
+@lru_cache(maxsize=2)
+def _resampling(stamps: bytes, times: bytes, hold: float) -> Resampling:
+    """A headset mostly samples its head and both hands at the same times."""
+    return Resampling(np.frombuffer(stamps), np.frombuffer(times)[None], hold)
 
 
 class Stream:
@@ -120,9 +128,9 @@ class Stream:
         self._keep_from(int(np.searchsorted(self._stamps[: self._count], stamp - _SAME_TIME_S)))
 
     def at(self, times: Array, columns: Array | None = None) -> Array:
-        """NaN where it is not known."""
+        """(1, times, ...). NaN where it is not known."""
         stamps = self._stamps[: self._count] if self._count else np.full(1, times.max() + 1)
-        return Resampling(stamps, times, self._hold).of(self.values, columns)
+        return _resampling(stamps.tobytes(), times.tobytes(), self._hold).of(self.values, columns)
 
     def _keep_from(self, first: int) -> None:
         for column in (self._stamps, self.values):

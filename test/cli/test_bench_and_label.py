@@ -1,7 +1,9 @@
 import pytest
+import torch
 from skimage import data
 from support import looking, read_csv
 
+from gaze_ros.training.bench.torch_paths import time_gpu
 from gaze_ros.training.datasets.labels_csv import write_labels
 from gaze_ros.vision.pictures import write_picture
 from gaze_ros.vision.video_file import writing_video
@@ -30,3 +32,12 @@ def test_a_labelled_photograph_can_be_worn_by_a_rendered_person(shared, tmp_path
     assert cli("render", renders, "--count", 10, "--portraits", photos).status == 0
     assert cli("evaluate", renders, "--json").json["median_deg"] < 10
     assert cli("render", renders).refused("already holds")
+
+
+def test_bench_times_parts_on_inputs_of_its_own(cli):
+    figures = cli("bench", "--parts", "stages", "headset", "--json").json
+    assert {"stage: Pan-AP", "stage: detection", "headset step, objects: 300"} <= figures.keys()
+    assert all(0 < row["p50_ms"] <= row["p99_ms"] and row["peak_mb"] for row in figures.values())
+    assert time_gpu("cpu", runs=1, presets=("compact",))["cpu against the CPU"]["worst_deg"] < 0.2
+    if not torch.cuda.is_available():
+        assert cli("bench", "--parts", "gpu").refused("no GPU")

@@ -11,13 +11,15 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from support import CAMERA, looking
 
+from gaze_ros import GazeTracker
 from gaze_ros.core.errors import DeviceError, InputError
 from gaze_ros.networks.designs import PRESETS, PanAPDesign
 from gaze_ros.networks.panap import SelfAttention
 from gaze_ros.networks.runtime import Runner, choose_device
-from gaze_ros.networks.torch_runner import TorchRunner
-from gaze_ros.networks.torch_weights import build, weights_of
+from gaze_ros.networks.torch_runner import HalfRunner, eager
+from gaze_ros.networks.torch_weights import build, network_of, weights_of
 from gaze_ros.networks.weights import BUNDLED, Weights
+from gaze_ros.vision.estimator import GazeEstimator
 from gaze_ros.vision.landmarks import NAMES
 from gaze_ros.vision.normalisation import View
 
@@ -65,7 +67,7 @@ def test_attention_is_torchs_own_and_the_branches_do_not_mix():
 def test_the_bundled_graph_agrees_with_its_tensors_alone_and_in_a_batch(studio, name):
     weights = Weights.load(name)
     batch, run = patches(studio, weights.design.crop), Runner(weights, device="cpu")
-    expected = TorchRunner(weights, "cpu")(np.array(batch, np.float32)[:, None])
+    expected = eager(network_of(weights))(np.array(batch, np.float32)[:, None])
     assert_allclose(run(batch), expected, atol=1e-3)
     assert_allclose(run(batch[1:2]), expected[1:2], atol=1e-3)
 
@@ -132,3 +134,20 @@ def test_tracking_loads_no_telemetry_torch_or_ros():
         "print([m for m in sys.modules if 'telemetry' in m or m in ('torch', 'rclpy')])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("faces", [1, 3, 19])
+def test_half_precision_agrees_with_the_cpu_graph(studio, faces):
+    """On CUDA where there is one. Otherwise all but the pinning and the capture still runs."""
+    estimator, rgb = GazeEstimator(device="cpu"), studio.frame(looking((0.3, 0.2, 0))).rgb
+    (ray,) = GazeTracker(CAMERA, device="cpu").process(rgb, 0.0)
+    jitter = np.random.default_rng(0).normal(0, 1, (faces, 7, 2))
+    estimates, crop = (
+        estimator(CAMERA, rgb, ray.face.landmarks + jitter),
+        estimator.weights.design.crop,
+    )
+    half = HalfRunner(network_of(estimator.weights), crop.shape, choose_device("auto"))
+    rows = half(np.array([crop.planes(estimate.view.cut(rgb)) for estimate in estimates]))
+    assert np.degrees(rows[:, :2] - [estimate.angles for estimate in estimates]) == pytest.approx(
+        0, abs=0.14
+    )

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from hri_msgs.msg import EngagementLevel, Gaze, IdsList
-from rclpy.node import Node
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection3DArray
 
@@ -23,7 +22,7 @@ from gaze_ros.ros.frames import Frames
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import check_fresh, now, run, simulated_time
+from gaze_ros.ros.running import LeanNode, check_fresh, now, run, simulated_time
 
 _RAYS_FRESH_S, _QUIET_S = 1.0, 0.5
 
@@ -40,7 +39,7 @@ class AttentionNodeConfig(InputConfig, EngagementConfig):
     face_radius: float = setting(FACE_RADIUS, "The size of its face.", within=(0.0, 1.0))
 
 
-class AttentionNode(Node):
+class AttentionNode(LeanNode):
     """Decides on the rays' own stamps, so that a replay decides alike."""
 
     def __init__(self) -> None:

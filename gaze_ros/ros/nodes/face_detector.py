@@ -5,7 +5,6 @@ import os
 import time
 from dataclasses import dataclass
 
-from rclpy.node import Node
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
@@ -14,8 +13,9 @@ from gaze_ros.ros.conversion import detections_message
 from gaze_ros.ros.health import Health, Report
 from gaze_ros.ros.inputs import START_A_CAMERA, Input, InputConfig
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import run
+from gaze_ros.ros.running import LeanNode, run
 from gaze_ros.vision.detector import DetectorConfig, FaceDetector
+from gaze_ros.vision.search import FaceSearch
 from gaze_ros.vision.sources.messages import COLOUR_TOPIC, picture_of
 
 
@@ -26,13 +26,13 @@ class FaceDetectorNodeConfig(DetectorConfig, InputConfig):
     rate_hz: float = setting(3.0, "The most detections a second.", within=(0.01, 100.0))
 
 
-class FaceDetectorNode(Node):
+class FaceDetectorNode(LeanNode):
     """Detects in the newest picture whenever it is due."""
 
     def __init__(self) -> None:
         super().__init__("face_detector_node")
         config = declare_config(self, FaceDetectorNodeConfig)
-        self._detector, self._period = FaceDetector(config), 1 / config.rate_hz
+        self._search, self._period = FaceSearch(FaceDetector(config)), 1 / config.rate_hz
         self._started, self._took, self._found = -math.inf, 0.0, 0
         self._output = self.create_publisher(Detection2DArray, "faces/detections", 1)
         self._colour = Input(self, Image, COLOUR_TOPIC, self._detect, config, START_A_CAMERA)
@@ -44,7 +44,7 @@ class FaceDetectorNode(Node):
         picture, now = picture_of(message), time.monotonic()
         if now - self._started < self._period:
             return
-        boxes, scores = self._detector.detect_with_scores(picture)
+        boxes, scores = self._search(picture, now)
         self._output.publish(detections_message(message.header, boxes, scores))
         self._started, self._took, self._found = now, time.monotonic() - now, len(boxes)
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -25,7 +24,7 @@ from gaze_ros.ros.humans import Humans, HumansConfig
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.markers import ray_markers
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import now, run
+from gaze_ros.ros.running import LeanNode, now, run
 from gaze_ros.vision.drawing import annotated
 from gaze_ros.vision.sources.frame import Frame
 from gaze_ros.vision.stream import waiting_tracker
@@ -41,7 +40,7 @@ class GazeNodeConfig(HumansConfig, InputConfig, TrackerConfig):
     expect_depth: bool = setting(True, "Warn while there is no depth.")
 
 
-class GazeNode(Node):
+class GazeNode(LeanNode):
     """Works on the newest frame only."""
 
     def __init__(self) -> None:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from rclpy.node import Node
 from std_msgs.msg import String
 from vision_msgs.msg import Detection3D, Detection3DArray
 from visualization_msgs.msg import MarkerArray
@@ -26,7 +25,7 @@ from gaze_ros.ros.franka import FrankaDriver, FrankaState
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import now, run, simulated_time
+from gaze_ros.ros.running import LeanNode, now, run, simulated_time
 from gaze_ros.ros.scene_input import SceneInput, SceneInputConfig
 from gaze_ros.ros.scene_markers import path_markers
 from gaze_ros.ros.services import offer
@@ -42,7 +41,7 @@ class PickPlaceNodeConfig(SceneInputConfig, PickPlaceConfig):
     stop_button: int = setting(1, "On `joy`; -1 is none.", within=(-1, 255))
 
 
-class PickPlaceNode(Node):
+class PickPlaceNode(LeanNode):
     """It runs no network, so a stop never waits for one."""
 
     def __init__(self) -> None:

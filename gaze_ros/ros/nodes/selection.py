@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from hri_msgs.msg import IdsList
-from rclpy.node import Node
 from std_msgs.msg import String
 from vision_msgs.msg import Detection3D, Detection3DArray
 from visualization_msgs.msg import MarkerArray
@@ -27,7 +26,7 @@ from gaze_ros.ros.frames import NEWEST_LATCHED, Frames
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import check_fresh, now, run, simulated_time
+from gaze_ros.ros.running import LeanNode, check_fresh, now, run, simulated_time
 from gaze_ros.ros.scene_input import SceneInput, SceneInputConfig
 from gaze_ros.ros.scene_markers import selection_markers
 from gaze_ros.ros.services import offer
@@ -44,7 +43,7 @@ class SelectionNodeConfig(SceneInputConfig, SelectionConfig):
     claim_button: int = setting(2, "On `joy`; -1 is none.", within=(-1, 255))
 
 
-class SelectionNode(Node):
+class SelectionNode(LeanNode):
     """Decides on the rays' own stamps, so that a replay decides alike."""
 
     def __init__(self) -> None:

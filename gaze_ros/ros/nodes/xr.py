@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
-from rclpy.node import Node
 from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
@@ -23,7 +22,7 @@ from gaze_ros.ros.health import Health, Report
 from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.markers import ray_markers
 from gaze_ros.ros.parameters import declare_config
-from gaze_ros.ros.running import run
+from gaze_ros.ros.running import LeanNode, run
 from gaze_ros.xr.messages import HEAD_TOPIC, TOPICS, Feed
 from gaze_ros.xr.motion import RATE_HZ
 from gaze_ros.xr.tracker import XRConfig, XRGazeTracker
@@ -38,7 +37,7 @@ class XRNodeConfig(InputConfig, XRConfig):
     wearer: str = setting("xrone", "The ray's id. Give each headset its own.")
 
 
-class XRNode(Node):
+class XRNode(LeanNode):
     """Steps as head poses come, about 30 times a second."""
 
     def __init__(self) -> None:

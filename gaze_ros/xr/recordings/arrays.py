@@ -29,6 +29,19 @@ def read_npz(path: Path, *, y_up: bool = False) -> Recording:
     return Recording(name=path.stem, motion=motion, y_up=y_up, person=path.stem.split("_")[0])
 
 
+def write_npz(path: Path, motion: Motion) -> None:
+    """What `read_npz` reads."""
+    np.savez(
+        path,
+        timestamp_ns=(motion.stamps * 1e9).round().astype(int),
+        head_pos=motion.head_position,
+        head_rot=motion.head_rotation[:, :, np.argsort(CPF_AXES)],
+        joints=motion.hands,
+        object_centre=motion.objects,
+        gaze=motion.gaze,
+    )
+
+
 def _motion_of(file: Mapping[str, Array], path: Path, inside_from_world: Array) -> Motion:
     def get(name: str, *shape: int, otherwise: Array | None = None) -> Array:
         """In `shape`, 0 is any length."""

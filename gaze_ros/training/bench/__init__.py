@@ -1,0 +1,1 @@
+"""Timing each stage and interface on this machine."""
