@@ -2,7 +2,7 @@
 # Installs the Debian or Ubuntu packages that `make env` needs, if any is missing.
 set -euo pipefail
 python=$1
-packages=(cmake g++ libusb-1.0-0 libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri)
+packages=(cmake g++ libusb-1.0-0 libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri iproute2)
 "$python" -c 'import ensurepip' 2>/dev/null || packages+=(python3-venv)
 [ -e "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
   packages+=(python3-dev)

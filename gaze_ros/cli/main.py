@@ -14,6 +14,7 @@ _COMMANDS = {
     "track": "Write the gaze rays of a picture, folder, video, camera or bag.",
     "xr": "Estimate gaze from a headset's head, hands and objects.",
     "demo": "Run the ROS nodes on a simulation or your own input, and show the result.",
+    "doctor": "Check the weights, the camera, the arm and Pepper, and say what to mend.",
     "calibrate": "Fit a person's profile, a camera's pose, or a model's cone.",
     "trials": "Repeat the Pan-AP paper's picking experiment in the simulated cell.",
     "encounters": "Measure when Pepper would greet rendered people.",
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command.add_arguments(subparser)
                 subparser.set_defaults(run=command.run)
         arguments = parser.parse_args(argv)
-        arguments.run(arguments)
+        return int(arguments.run(arguments) or 0)
     except BrokenPipeError:
         sys.stdout = None  # The reader, such as `head`, has gone: nothing is left to flush to.
         return 128 + signal.SIGPIPE
@@ -53,4 +54,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    return 0

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from gaze_ros.cli.options import add_settings, check_outputs, settings_from
 from gaze_ros.core.files import is_bag, replacing
 from gaze_ros.xr.model import XRModel
-from gaze_ros.xr.motion import Z_UP_FROM_Y_UP
-from gaze_ros.xr.recordings.choose import read_recording
-from gaze_ros.xr.replay import estimate_all
+from gaze_ros.xr.recordings.choose import read_in_parts
+from gaze_ros.xr.replay import estimate_in_parts
 from gaze_ros.xr.tracker import XRConfig
 
 _HEADER = "frame,time_s,dir_x,dir_y,dir_z,sigma_deg,valid"
@@ -55,10 +53,7 @@ def _bag_rows(path: Path, config: XRConfig) -> Iterator[_Row]:
 
 
 def _recording_rows(path: Path, config: XRConfig) -> Iterator[_Row]:
-    recording = read_recording(path, y_up=config.world == "y_up")
-    stamps, back = iter(recording.motion.stamps), Z_UP_FROM_Y_UP if recording.y_up else np.eye(3)
     model, rest_pitch = XRModel.load(config.model), math.radians(config.rest_pitch_deg)
-    for _, estimates in estimate_all(model, recording.motion, rest_pitch):
-        directions = (estimates.directions[:, -1] @ back).tolist()
-        for direction, sigma in zip(directions, estimates.sigmas.tolist(), strict=True):
-            yield next(stamps), direction, sigma
+    parts = read_in_parts(path, y_up=config.world == "y_up")
+    for stamps, directions, sigmas in estimate_in_parts(model, parts, rest_pitch):
+        yield from zip(stamps.tolist(), directions.tolist(), sigmas.tolist(), strict=True)

@@ -1,7 +1,7 @@
 """Opening a rosbag, without ROS."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,9 @@ _DAMAGE = (
 def reading(path: Path) -> Iterator[Any]:
     """An open bag: a folder, or one MCAP, SQLite or ROS 1 file."""
     try:
+        for journal in path.glob("*.db3-journal"):  # Its writer was killed: a read rolls it back.
+            with closing(apsw.Connection(str(journal).removesuffix("-journal"))) as database:
+                database.execute("SELECT count(*) FROM topics").fetchall()
         with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_JAZZY)) as reader:
             yield reader
     except _DAMAGE as error:

@@ -32,7 +32,7 @@ class Section:
 
     def allow(self, keys: Collection[str]) -> None:
         """Refuse any other key, and suggest the one that was meant."""
-        for key in self.entries.keys() - set(keys):
+        for key in [key for key in self.entries if key not in keys]:
             meant = difflib.get_close_matches(key.lower(), keys, n=1)
             remedy = f"did you mean `{meant[0]}`?" if meant else f"use {', '.join(keys)}"
             raise self.error(f"`{key}` is not a known key: {remedy}")
@@ -82,8 +82,14 @@ class Section:
         return [Section.of(f"{self.where}, {what} {n}", e) for n, e in enumerate(entries, start=1)]
 
     def error(self, message: str) -> InputError:
-        """An error that names this place."""
-        return InputError(f"{self.where}: {message}")
+        """An error that names this place, and the line of the first key that it quotes."""
+        lines, quoted = getattr(self.entries, "lines", {}), message.split("`")[1::2]
+        line = next((lines[key] for key in quoted if key in lines), min(lines.values(), default=0))
+        return InputError(f"{self.where}{f', line {line}' if line else ''}: {message}")
+
+
+class _Mapping(dict[str, Any]):
+    lines: dict[str, int]
 
 
 class _Loader(yaml.BaseLoader):
@@ -95,7 +101,9 @@ class _Loader(yaml.BaseLoader):
             if key.value in keys[:index]:
                 problem = f"`{key.value}` is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-        return super().construct_mapping(node, deep)
+        mapping = _Mapping(super().construct_mapping(node, deep))
+        mapping.lines = {key.value: key.start_mark.line + 1 for key, _ in node.value}
+        return mapping
 
 
 def read_yaml(path: Path) -> Section:
@@ -104,6 +112,10 @@ def read_yaml(path: Path) -> Section:
     text = read_text(path, limit_mb=1).replace("%YAML:1.0", "", 1)
     try:
         return Section.of(str(path), yaml.load(text, _Loader))
+    except RecursionError as error:
+        raise InputError(
+            f"{path} is nested without end: check that it is the right file"
+        ) from error
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""

@@ -11,10 +11,12 @@ from gaze_ros.core.arrays import Array
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.headers import seconds
-from gaze_ros.ros.inputs import START_A_CAMERA, Input, InputConfig
+from gaze_ros.ros.inputs import START_A_CAMERA, CameraInputConfig, Input, picture_input
 from gaze_ros.vision.lifting import check_depth
 from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.frame import Frame
+
+_FROZEN_FRAMES = 150
 
 
 class CameraInput:
@@ -23,7 +25,7 @@ class CameraInput:
     def __init__(
         self,
         node: Node,
-        config: InputConfig,
+        config: CameraInputConfig,
         deliver: Callable[[Header, Frame], None],
         *,
         expect_depth: bool = True,
@@ -33,15 +35,16 @@ class CameraInput:
         self._camera: Camera | None = None
         self._depths: deque[tuple[float, Array]] = deque(maxlen=3)
         self._depth_fault, self.frames = "", 0
+        self._stamp, self._sample, self._repeats = 0.0, b"", 0
         # In this order, since the executor serves subscriptions in the order of their making.
         self._info = Input(
             node, CameraInfo, messages.INFO_TOPIC, self._on_info, config, "calibrate the camera"
         )
-        self._depth = Input(
-            node, Image, messages.DEPTH_TOPIC, self._on_depth, config, "set align_depth.enable"
+        self._depth = picture_input(
+            node, messages.DEPTH_TOPIC, self._on_depth, config, "set align_depth.enable"
         )
-        self._colour = Input(
-            node, Image, messages.COLOUR_TOPIC, self._on_colour, config, START_A_CAMERA
+        self._colour = picture_input(
+            node, messages.COLOUR_TOPIC, self._on_colour, config, START_A_CAMERA
         )
 
     def errors(self) -> list[str]:
@@ -50,13 +53,13 @@ class CameraInput:
         return [self._colour.problem(), info and f"no usable CameraInfo: {info}"]
 
     def warnings(self) -> list[str]:
-        """Why frames have no depth."""
-        problem = self._depth.problem() or self._depth_fault
-        return (
-            [f"distance comes from face size, as {problem}"]
-            if problem and self._expect_depth
-            else []
-        )
+        """Why frames have no depth, or may not be live."""
+        problem = (self._depth.problem() or self._depth_fault) * self._expect_depth
+        frozen = "the picture never changes: if it is a camera's, restart its driver"
+        return [
+            problem and f"distance comes from face size, as {problem}",
+            frozen * (self._repeats > _FROZEN_FRAMES),
+        ]
 
     def _on_info(self, message: CameraInfo) -> None:
         self._camera = None
@@ -68,6 +71,10 @@ class CameraInput:
 
     def _on_colour(self, message: Image) -> None:
         picture, stamp = messages.picture_of(message), seconds(message.header)
+        if stamp and stamp == self._stamp:
+            raise InputError("its stamps stand still: the camera has frozen, so restart its driver")
+        self._stamp, sample = stamp, picture[::37, ::41].tobytes()
+        self._repeats, self._sample = (self._repeats + 1) * (sample == self._sample), sample
         if self._camera is None:
             return
         messages.check_size(self._camera, picture)

@@ -30,6 +30,8 @@ from gaze_ros.robots.franka.trajectory import Trajectory
 JOINT_STATES = "franka/joint_states"
 ROBOT_STATE = "franka_robot_state_broadcaster/robot_state"
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# A goal that a broken network has held up must not arrive once it is mended.
+_FRESH_GOALS = QoSProfile(depth=10, lifespan=Duration(seconds=1))
 _FAULTS = {
     FrankaRobotState.ROBOT_MODE_GUIDING: "the arm is being guided by hand",
     FrankaRobotState.ROBOT_MODE_REFLEX: "the arm is in a reflex",
@@ -58,9 +60,12 @@ class FrankaState:
         self._arm, self.problem = arm, ""
         self._newest: dict[str, Any] = {}
         self._node = Node(
-            "pick_place_state", namespace=parent.get_namespace(), start_parameter_services=False
+            "arm_state",
+            context=parent.context,
+            namespace=parent.get_namespace(),
+            start_parameter_services=False,
         )
-        self._executor = SingleThreadedExecutor()
+        self._executor = SingleThreadedExecutor(context=parent.context)
         self._executor.add_node(self._node)
         self._topics = {
             "arm": (JointState, JOINT_STATES),
@@ -108,7 +113,7 @@ class FrankaDriver:
         self._arm, self._halts = arm, 0
         follow = f"{arm.controller}/follow_joint_trajectory"
         self._clients = {
-            kind: (name, ActionClient(node, kind, name))
+            kind: (name, ActionClient(node, kind, name, goal_service_qos_profile=_FRESH_GOALS))
             for kind, name in (
                 (FollowJointTrajectory, follow),
                 (Move, f"{arm.gripper}/move"),

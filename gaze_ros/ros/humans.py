@@ -37,6 +37,7 @@ class HumansConfig(Config):
     publish_faces: bool = setting(
         True, "Offer pictures of faces. REP-155 requires them; privacy may forbid them."
     )
+    humans: str = setting("/humans", "REP-155's namespace. Give a second camera another.")
     face_px: int = setting(128, "The side of those pictures.", within=(16, 1024))
 
 
@@ -52,8 +53,8 @@ class Humans:
     """Publishes each face. Its topics exist while it is tracked, and work while subscribed."""
 
     def __init__(self, node: Node, config: HumansConfig) -> None:
-        self._node = node
-        self._tracked = node.create_publisher(IdsList, "/humans/faces/tracked", 1)
+        self._node, self._root = node, config.humans
+        self._tracked = node.create_publisher(IdsList, f"{config.humans}/faces/tracked", 1)
         self._tf = node.create_publisher(TFMessage, "/tf", 100)
         self._topics: dict[str, tuple[Any, Callable[[_Sight], Any]]] = {
             "roi": (NormalizedRegionOfInterest2D, _roi),
@@ -87,7 +88,7 @@ class Humans:
                 self._node.destroy_publisher(publisher)
         for new in ids - self._publishers.keys():
             self._publishers[new] = {
-                name: self._node.create_publisher(kind, f"/humans/faces/{new}/{name}", 1)
+                name: self._node.create_publisher(kind, f"{self._root}/faces/{new}/{name}", 1)
                 for name, (kind, _) in self._topics.items()
             }
         self._tracked.publish(IdsList(header=header, ids=ids))

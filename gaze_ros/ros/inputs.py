@@ -7,11 +7,12 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 
 from gaze_ros.core.config import Config, setting
 from gaze_ros.core.errors import InputError
 from gaze_ros.ros.health import every
+from gaze_ros.vision.sources.messages import COMPRESSED
 
 _SILENT_AFTER_S, _DISCOVERY_S = 3.0, 7.0
 _MATCH_EVERY_S = 0.25
@@ -27,6 +28,13 @@ class InputConfig(Config):
         "The inputs' QoS. `auto` is reliable unless a publisher is best effort.",
         choices=("auto", "reliable", "best_effort"),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CameraInputConfig(InputConfig):
+    """How a node subscribes to pictures."""
+
+    compressed: bool = setting(False, "Take image_transport's compressed topics, as over Wi-Fi.")
 
 
 class Input:
@@ -63,6 +71,8 @@ class Input:
         """What is wrong and what to do about it, or ""."""
         if time.monotonic() < max(self._heard + _SILENT_AFTER_S, self._made + _DISCOVERY_S):
             return self.fault
+        if self._kind is Image and self._only_compressed():
+            return f"{self.name} is published only compressed: set `compressed` to true"
         if not self._node.count_publishers(self.name):
             return f"{self.name} is silent, and nothing publishes it: {self._remedy}"
         if self._reliable and self._best_effort_publisher():
@@ -90,6 +100,10 @@ class Input:
         except InputError as error:
             self.fault = f"{self.name}: {error}"
 
+    def _only_compressed(self) -> bool:
+        count = self._node.count_publishers
+        return not count(self.name) and any(count(self.name + end) for end in COMPRESSED.values())
+
     def _best_effort_publisher(self) -> bool:
         return any(
             publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
@@ -101,3 +115,13 @@ class Input:
         if silent and self._reliable == self._best_effort_publisher():
             self._node.destroy_subscription(self._subscription)
             self._subscribe(reliable=not self._reliable)
+
+
+def picture_input(
+    node: Node, topic: str, callback: Callable[[Any], None], config: CameraInputConfig, remedy: str
+) -> Input:
+    """Colour or depth, raw or compressed."""
+    if not config.compressed:
+        return Input(node, Image, topic, callback, config, remedy)
+    name = node.resolve_topic_name(topic) + COMPRESSED[topic]
+    return Input(node, CompressedImage, name, callback, config, remedy)

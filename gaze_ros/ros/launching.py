@@ -1,6 +1,7 @@
 """Turning `wiring`'s applications into launch descriptions. Only launch files import this."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def describe(
     view: str,
     remappings: Sequence[tuple[str, str]] = (),
 ) -> Any:
-    """`view` is the file in config/ for rviz. The exit of any of our nodes ends the launch."""
+    """`view` is the file in config/ for rviz."""
 
     def actions(context: Any) -> list[Any]:
         given = {name: LaunchConfiguration(name).perform(context) for name in arguments}
@@ -41,7 +42,9 @@ def describe(
                 remappings=[*remappings, *start.remappings],
                 parameters=[*shared, *({name: _typed(v)} for name, v in start.given.items())],
                 output="screen",
-                on_exit=None if rviz and start.node == "player" else Shutdown(),
+                on_exit=None if rviz and start.node == "player" else partial(_ended, start),
+                respawn=start.restarts,
+                respawn_delay=1.0,
             )
             for start in application(given)
         ]
@@ -70,6 +73,11 @@ def describe(
     ]
     transport = [SetEnvironmentVariable(*pair) for pair in transport_environment().items()]
     return LaunchDescription([*declared, *transport, OpaqueFunction(function=actions)])
+
+
+def _ended(start: Start, event: Any, _: Any) -> Any:
+    """A node that has finished, or has refused its settings, ends the launch."""
+    return None if start.restarts and event.returncode not in (0, 2) else Shutdown()
 
 
 def _typed(value: object) -> Any:

@@ -1,5 +1,6 @@
 """A running camera's or headset's topics, for the command line."""
 
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -11,9 +12,9 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from gaze_ros.core.errors import DeviceError
+from gaze_ros.core.errors import DeviceError, InputError
 from gaze_ros.ros.camera_input import CameraInput
-from gaze_ros.ros.inputs import Input, InputConfig
+from gaze_ros.ros.inputs import CameraInputConfig, Input, InputConfig
 from gaze_ros.vision.sources.frame import Frame, Frames, Source
 from gaze_ros.xr.messages import HEAD_TOPIC
 
@@ -27,7 +28,9 @@ def listening(namespace: str) -> Iterator[tuple[Node, SingleThreadedExecutor]]:
     context = rclpy.Context()
     context.init(args=[])
     try:
-        node = rclpy.create_node("gaze_ros_cli", namespace=namespace, context=context)
+        if not re.fullmatch(r"/?([A-Za-z_]\w*/?)*", namespace, re.ASCII):
+            raise InputError(f"{namespace!r} is no ROS namespace: write it as /camera/camera")
+        node = rclpy.create_node("gaze_ros_cli", namespace=namespace.rstrip("/"), context=context)
         executor = SingleThreadedExecutor(context=context)
         executor.add_node(node)
         yield node, executor
@@ -38,7 +41,7 @@ def listening(namespace: str) -> Iterator[tuple[Node, SingleThreadedExecutor]]:
 def camera_frames(node: Node, executor: SingleThreadedExecutor) -> Frames:
     """The newest frame, each time that one is wanted."""
     newest: deque[Frame] = deque(maxlen=1)
-    camera = CameraInput(node, InputConfig(), lambda _, frame: newest.append(frame))
+    camera = CameraInput(node, CameraInputConfig(), lambda _, frame: newest.append(frame))
     return _as_they_come(newest, executor, camera.errors)
 
 

@@ -9,15 +9,15 @@ from gaze_ros.core.resources import CONFIG
 
 PROFILE = CONFIG / "fastdds.xml"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_NEW_NAME, _OLD_NAME = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+# Jazzy reads only the old name, and Kilted, which added this class, warns about it.
+_NAMES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+PROFILE_VARIABLES = _NAMES if hasattr(rclpy, "InitContextManager") else _NAMES[::-1]
+"""The one that this ROS prefers comes first."""
 
 
 def transport_environment() -> dict[str, str]:
     """The variable that names our profile, unless the user has their own."""
-    if os.environ.get(_NEW_NAME) or os.environ.get(_OLD_NAME):
-        return {}
-    # Jazzy reads only the old name, and Kilted, which added this class, warns about it.
-    return {_NEW_NAME if hasattr(rclpy, "InitContextManager") else _OLD_NAME: str(PROFILE)}
+    return {} if any(map(os.environ.get, _NAMES)) else {PROFILE_VARIABLES[0]: str(PROFILE)}
 
 
 def prepare_for_pictures() -> None:

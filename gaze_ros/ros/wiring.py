@@ -32,6 +32,9 @@ GAZE: Arguments = COMMON | {
     "camera": ("realsense", "realsense, a webcam index, a file, or none for another driver"),
     "camera_file": ("", "intrinsics for a webcam or a file"),
     "serial": ("", "which RealSense"),
+    "compressed": ("false", "take the camera's compressed topics"),
+    "frame_id": ("", "its optical frame; a second camera needs its own"),
+    "humans": ("", "REP-155's namespace; a second camera needs its own"),
     "model": ("", "a weight file from `gaze-ros train`, instead of the bundled one"),
     "device": ("", "auto, cpu or cuda"),
     "detector": ("", "hog, cnn, or none if another node publishes faces/detections"),
@@ -82,6 +85,11 @@ class Start:
     remappings: tuple[tuple[str, str], ...] = ()
 
     @property
+    def restarts(self) -> bool:
+        """Whether it is started again after a crash. The arm's node never is."""
+        return self.node not in ("pick_place", "player", "recorder", "cell", "film")
+
+    @property
     def given(self) -> dict[str, object]:
         """The parameters that are not blank."""
         return {name: value for name, value in self.parameters.items() if value != ""}
@@ -106,20 +114,22 @@ def defaults(arguments: Arguments, **given: str) -> Given:
 
 def gaze(given: Given) -> list[Start]:
     """A camera or a bag, the face detector and the gaze node."""
-    starts = [Start("gaze", {"model": given["model"], "device": given["device"]})]
+    transport = {"compressed": is_on(given, "compressed") and not given["bag"]}
+    starts = [Start("gaze", {n: given[n] for n in ("model", "device", "humans")} | transport)]
     if given["detector"] != "none":
-        starts.append(Start("face_detector", {"detector": given["detector"]}))
+        starts.append(Start("face_detector", {"detector": given["detector"], **transport}))
     recording = recorder(given)
     if given["bag"] or given["camera"] not in ("realsense", "none"):
         parameters = {
             "input": given["bag"] or given["camera"],
             "camera_file": given["camera_file"],
+            "frame_id": given["frame_id"],
             "clock": bool(given["bag"]),
             "wait_for_listeners": len(starts) + len(recording) * is_on(given, "record_images"),
         }
         starts.append(Start("player", parameters))
     elif given["camera"] == "realsense":
-        starts.append(Start("realsense", {"serial": given["serial"]}))
+        starts.append(Start("realsense", {n: given[n] for n in ("serial", "frame_id")}))
     return starts + recording
 
 
@@ -218,7 +228,8 @@ def recorder(given: Given) -> list[Start]:
     if given["record"].lower() in ("", "false"):
         return []
     output = "" if given["record"].lower() == "true" else given["record"]
-    return [Start("recorder", {"output": output, "record_images": is_on(given, "record_images")})]
+    switches = {n: is_on(given, n) for n in ("record_images", "compressed") if n in given}
+    return [Start("recorder", {"output": output, **switches})]
 
 
 def replay(given: Given) -> list[Start]:

@@ -1,16 +1,17 @@
 """The rays of a whole recording, in batches, and each from the past alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.networks.xr_designs import CompactDesign
 from gaze_ros.xr.model import Estimates, XRModel
-from gaze_ros.xr.motion import Motion
+from gaze_ros.xr.motion import STREAMS, Z_UP_FROM_Y_UP, Motion, Recording
 from gaze_ros.xr.window import Windows
 
 _BATCH = 512
+_PAST_FRAMES = 512  # A window, at up to 1 kHz.
 
 
 def estimate_all(
@@ -28,3 +29,20 @@ def estimate_all(
         estimates = model(windows, rest_pitch)
         estimates.directions[np.isnan(windows.head_position[:, -1]).any(axis=1)] = np.nan
         yield windows, estimates
+
+
+def estimate_in_parts(
+    model: XRModel, parts: Iterable[Recording], rest_pitch: float
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Each part's stamps, its directions in its file's own world, and its sigmas."""
+    names, past = ("stamps", *STREAMS), None
+    for part in parts:
+        motion, count = part.motion, len(part.motion.stamps)
+        if past:
+            pairs = {n: (getattr(past, n)[-_PAST_FRAMES:], getattr(motion, n)) for n in names}
+            motion = Motion(**{name: np.concatenate(pair) for name, pair in pairs.items()})
+        frames, past = np.arange(len(motion.stamps))[-count:], motion
+        batches = [estimates for _, estimates in estimate_all(model, motion, rest_pitch, frames)]
+        directions = np.concatenate([batch.directions[:, -1] for batch in batches])
+        directions = directions @ Z_UP_FROM_Y_UP if part.y_up else directions
+        yield part.motion.stamps, directions, np.concatenate([batch.sigmas for batch in batches])

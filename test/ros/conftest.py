@@ -19,6 +19,12 @@ class Watch:
         self._clients = {}
         self.listen(DiagnosticArray, "/diagnostics")
 
+    def kill(self, process):
+        """As a crash would."""
+        process.kill()
+        process.wait()
+        self.graph.processes.remove(process)
+
     def listen(self, kind, topic):
         self.node.create_subscription(kind, topic, self.heard[topic].append, 100)
         return self.heard[topic]

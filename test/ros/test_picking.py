@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from arm_cell import BRICK, QUICK, Cell
 from control_msgs.action import FollowJointTrajectory
 from franka_msgs.msg import FrankaRobotState
 from rclpy.action import ActionClient
 from rclpy.duration import Duration
-from sensor_msgs.msg import JointState, Joy
+from sensor_msgs.msg import Joy
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectoryPoint
@@ -20,18 +21,17 @@ from vision_msgs.msg import Detection3D, Detection3DArray
 from gaze_ros.core.bags import reading
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.geometry import unit
-from gaze_ros.core.samples import GazeRay, Proposal
+from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import TransformTree, inverse, rigid
 from gaze_ros.intent.mount import Mount
 from gaze_ros.robots.franka.arm import Arm
 from gaze_ros.ros import wiring
 from gaze_ros.ros.conversion import header_at, rays_message
-from gaze_ros.ros.detections import object_of, proposal_message, proposal_of
+from gaze_ros.ros.detections import object_of, proposal_of
 from gaze_ros.ros.frames import LATCHED, add_links, link_message
 from gaze_ros.sim.cell import layout
 
-BRICK, ARM = layout.demo_objects()[2], Arm.load("fr3")
-SPOT = replace(layout.standing("spot", 0.6, -0.2, (0.1, 0.1, 0.002)), role="spot")
+ARM = Arm.load("fr3")
 CAMERA = layout.face_camera(1.0)
 SCENE = """
 objects:
@@ -43,54 +43,6 @@ cube: {position: [0.27, -0.13, 0.03]}
 """
 
 
-class Cell:
-    """The arm's two nodes, with the test in the place of selection."""
-
-    def __init__(self, watch, **parameters):
-        self.watch, self.count = watch, 0
-        watch.start("cell", cameras=False)
-        self.process = watch.start("pick_place", **parameters)
-        self.states = watch.listen(String, "pick_place/state")
-        self.joints = watch.listen(JointState, "franka/joint_states")
-        self.truth = watch.listen(Detection3DArray, "cell/truth")
-        self.orders = watch.node.create_publisher(Detection3D, "selection/confirmed", 10)
-        self.faults = watch.node.create_publisher(String, "cell/fault", 10)
-        watch.until(lambda: self.states and self.joints and self.orders.get_subscription_count())
-        watch.until(lambda: watch.status("pick_place_node").get("level") in (b"\0", b"\1"))
-
-    def order(self, age=0.0, name=None, item=BRICK):
-        self.count += 1
-        stamp = time.time() - age
-        order = Proposal(
-            id=name or f"{self.count}",
-            stamp=stamp,
-            item=item,
-            probability=1,
-            spot=SPOT,
-            eyes=layout.EYES,
-        )
-        self.orders.publish(proposal_message(header_at(stamp, "fr3_link0"), order))
-
-    def reach(self, state):
-        self.states.clear()
-        self.watch.until(lambda: state in [message.data for message in self.states])
-
-    def fault(self, name):
-        self.faults.publish(String(data=name))
-        self.watch.until(lambda: self.watch.status("cell_node").get("fault") == name)
-
-    def movement(self, seconds=1.0):
-        """How far any joint turns in a while, once a halt has had half a second."""
-        self.watch.wait(0.5)
-        self.joints.clear()
-        self.watch.wait(seconds)
-        self.watch.until(lambda: len(self.joints) > 5)
-        return np.ptp([message.position for message in self.joints], axis=0).max()
-
-    def recover(self):
-        self.watch.until(lambda: self.watch.call("pick_place/reset").success)
-
-
 def test_nothing_moves_by_default(watch):
     cell = Cell(watch)
     cell.order()
@@ -99,7 +51,7 @@ def test_nothing_moves_by_default(watch):
 
 
 def test_faults_and_stops_over_ros(watch):
-    cell = Cell(watch, motion=True, speed=0.5, approach_speed=0.25, joint_share=0.5)
+    cell = Cell(watch, **QUICK)
     cell.order(age=5, name="old")
     watch.until_said("pick_place_node", "stale")
     cell.order(name="old")

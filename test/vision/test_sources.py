@@ -4,13 +4,18 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
+import yaml
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from rclpy.serialization import serialize_message
 from realsense_recording import write_recording
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
 
 from gaze_ros import Camera
 from gaze_ros.core.errors import InputError
 from gaze_ros.ros.camera_bag import write_camera_bag
+from gaze_ros.ros.conversion import header_at, image_message
 from gaze_ros.vision.pictures import read_picture
 from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.bag import CameraTopics, paired_frames
@@ -144,7 +149,7 @@ def noise_frames(count, camera):
 def test_a_rosbag_comes_back_whole_and_a_cut_one_is_refused(tmp_path):
     written = noise_frames(4, SMALL)
     write_camera_bag(tmp_path / "bag", written)
-    (file,) = (tmp_path / "bag").glob("*.mcap")
+    (file,) = (tmp_path / "bag").glob("*.db3")
     for path in (tmp_path / "bag", file):
         for before, after in zip(written, frames_of(path), strict=True):
             assert (after.camera, after.stamp) == (SMALL, pytest.approx(before.stamp))
@@ -181,3 +186,26 @@ def test_device_stamps_keep_their_spacing_on_the_hosts_clock():
     clock = DeviceClock()
     stamps = [clock.to_host(*pair) for pair in [(5.0, 1000.0), (5.1, 1000.13), (0.0, 1003.0)]]
     assert stamps == pytest.approx([1000.0, 1000.1, 1003.0])
+
+
+@pytest.mark.parametrize(
+    ("storage", "compression"),
+    [("MCAP", "NONE"), ("MCAP", "STORAGE"), ("SQLITE3", "MESSAGE"), ("SQLITE3", "FILE")],
+)
+def test_bags_of_each_storage_compressed_and_split(tmp_path, storage, compression):
+    types, infos = get_typestore(Stores.ROS2_JAZZY), []
+    for part in range(2):
+        writer = Writer(tmp_path / f"part{part}", version=8, storage_plugin=StoragePlugin[storage])
+        writer.set_compression(CompressionMode[compression], CompressionFormat.ZSTD)
+        with writer:
+            topic = writer.add_connection("/image_raw", "sensor_msgs/msg/Image", typestore=types)
+            picture = image_message(header_at(1 + part, ""), np.full((4, 4, 3), part, np.uint8))
+            writer.write(topic, 1 + part, serialize_message(picture))
+        infos.append(yaml.safe_load((tmp_path / f"part{part}/metadata.yaml").read_text()))
+    whole, second = (info["rosbag2_bagfile_information"] for info in infos)
+    (name,) = second["relative_file_paths"]
+    (tmp_path / "part1" / name).rename(tmp_path / "part0" / name)
+    for key in ("relative_file_paths", "files"):
+        whole[key] += second[key]
+    (tmp_path / "part0/metadata.yaml").write_text(yaml.safe_dump(infos[0]))
+    assert [frame.rgb.max() for frame in open_source(str(tmp_path / "part0")).frames] == [0, 1]

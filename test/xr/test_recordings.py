@@ -7,8 +7,10 @@ from support import degrees_between, read_csv, vector
 
 from gaze_ros.core.transforms import about_z
 from gaze_ros.sim.wearer import simulated_recording
+from gaze_ros.xr.model import XRModel
 from gaze_ros.xr.motion import Z_UP_FROM_Y_UP, pitched_down
-from gaze_ros.xr.recordings.choose import read_recording, read_recordings
+from gaze_ros.xr.recordings.choose import read_in_parts, read_recording, read_recordings
+from gaze_ros.xr.replay import estimate_in_parts
 
 MOTION = simulated_recording(0, seed=900, seconds=6).motion
 CLIP = "data/xr/hot3d/derived/P0001_4bf4e21a.npz"
@@ -41,6 +43,16 @@ def test_a_replay_is_causal_and_leaves_frames_without_a_head_blank(cli, tmp_path
     assert [row["frame"] for row in rows if not row["dir_x"]] == ["100"] and len(rows) == 180
     assert replayed(cli, tmp_path / "start.npz", tmp_path)[1] == pytest.approx(rays[:100], abs=1e-5)
     assert np.nanmean(degrees_between(rays, MOTION.gaze)) < 9
+
+
+def test_parts_give_what_the_whole_gives(tmp_path):
+    columnwise = {"head_pos": np.asfortranarray(MOTION.head_position)}
+    np.savez_compressed(tmp_path / "a.npz", **arrays(MOTION) | columnwise)
+    whole, parted = (
+        np.concatenate([rays for _, rays, _ in estimate_in_parts(XRModel.load(), parts, 0.5)])
+        for parts in (read_in_parts(tmp_path / "a.npz", y_up=False, frames=n) for n in (999, 7))
+    )
+    assert parted == pytest.approx(whole, abs=1e-4) and len(whole) == 180
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,7 @@ class PickPlace:
     def tick(self, now: float, measured: Measured | None, eyes: Array) -> None:
         """Call this often. `eyes` is that of everyone in view, (n, 3)."""
         self._now, self._measured, self._eyes = now, measured, eyes
+        self._not_before = min(self._not_before, now)  # The clock may have been set back.
         if self.state in LATCHED:
             self._keep_halting()
         elif self.config.motion and measured and measured.fault:

@@ -100,9 +100,9 @@ class Session:
         """Both."""
         return self.finish(self.start(service, method, *arguments))
 
-    def ping(self) -> None:
-        """A frozen robot still looks connected, so ask it something."""
-        self.finish(self._session.services(_async=True))
+    def ping(self) -> list[str]:
+        """The names of its services. A frozen robot still looks connected, but cannot say."""
+        return [entry["name"] for entry in self.finish(self._session.services(_async=True))]
 
     def close(self) -> None:
         """Disconnect."""

@@ -11,7 +11,7 @@ from vision_msgs.msg import Detection2DArray
 from gaze_ros.core.config import setting
 from gaze_ros.ros.conversion import detections_message
 from gaze_ros.ros.health import Health, Report
-from gaze_ros.ros.inputs import START_A_CAMERA, Input, InputConfig
+from gaze_ros.ros.inputs import START_A_CAMERA, CameraInputConfig, picture_input
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import LeanNode, run
 from gaze_ros.vision.detector import DetectorConfig, FaceDetector
@@ -20,7 +20,7 @@ from gaze_ros.vision.sources.messages import COLOUR_TOPIC, picture_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class FaceDetectorNodeConfig(DetectorConfig, InputConfig):
+class FaceDetectorNodeConfig(DetectorConfig, CameraInputConfig):
     """face_detector_node's parameters."""
 
     rate_hz: float = setting(3.0, "The most detections a second.", within=(0.01, 100.0))
@@ -35,7 +35,7 @@ class FaceDetectorNode(LeanNode):
         self._search, self._period = FaceSearch(FaceDetector(config)), 1 / config.rate_hz
         self._started, self._took, self._found = -math.inf, 0.0, 0
         self._output = self.create_publisher(Detection2DArray, "faces/detections", 1)
-        self._colour = Input(self, Image, COLOUR_TOPIC, self._detect, config, START_A_CAMERA)
+        self._colour = picture_input(self, COLOUR_TOPIC, self._detect, config, START_A_CAMERA)
         Health(self, self._report)
         # On Linux this lowers only this thread: a search must not delay a ray.
         os.nice(10)

@@ -21,7 +21,7 @@ from gaze_ros.ros.camera_input import CameraInput
 from gaze_ros.ros.conversion import boxes_of, image_message, rays_message
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.humans import Humans, HumansConfig
-from gaze_ros.ros.inputs import Input, InputConfig
+from gaze_ros.ros.inputs import CameraInputConfig, Input
 from gaze_ros.ros.markers import ray_markers
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import LeanNode, now, run
@@ -34,7 +34,7 @@ _CAMERA_GONE_S = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class GazeNodeConfig(HumansConfig, InputConfig, TrackerConfig):
+class GazeNodeConfig(HumansConfig, CameraInputConfig, TrackerConfig):
     """gaze_node's parameters."""
 
     expect_depth: bool = setting(True, "Warn while there is no depth.")

@@ -55,6 +55,7 @@ class PickPlaceNode(LeanNode):
         self._scene = SceneInput(self, self._frames, config)
         self._eyes: dict[str, tuple[float, Array]] = {}
         self._preview: Array | None = None
+        self._may_have_crashed = config.motion
         self._said, self._refusal = "", (-math.inf, "")
         self._states = self.create_publisher(String, arm_state.TOPIC, 10)
         self._moves = self.create_publisher(Detection3D, "pick_place/moved", 10)
@@ -115,6 +116,9 @@ class PickPlaceNode(LeanNode):
         self._eyes = {k: v for k, v in self._eyes.items() if abs(time_now - v[0]) < _HEADS_KEPT_S}
         eyes = np.array([origin for _, origin in self._eyes.values()]).reshape(-1, 3)
         self._machine.tick(time_now, measured, eyes)
+        if self._may_have_crashed and not self._driver.missing():
+            self._may_have_crashed = False
+            self._driver.halt()  # A goal outlives the node that sent it.
         while self._machine.moved:
             header = header_at(time_now, self._frames.frame)
             self._moves.publish(object_message(header, self._machine.moved.popleft()))

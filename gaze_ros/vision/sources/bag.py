@@ -1,7 +1,7 @@
 """Rosbags, read without ROS."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,10 @@ def open_bag(path: Path, topic: str = "") -> Source:
     if not topic and len(candidates) > 1:
         raise InputError(f"{path} has several cameras: name one topic of {candidates}")
     topic = topic or candidates[0]
-    return Source(_frames(path, CameraTopics.beside(topic)), counts[topic])
+    topics = CameraTopics.beside(topic)
+    if not counts.get(topics.depth):
+        topics = replace(topics, depth=topics.depth + messages.COMPRESSED[messages.DEPTH_TOPIC])
+    return Source(_frames(path, topics), counts[topic])
 
 
 def _frames(path: Path, topics: CameraTopics) -> Frames:

@@ -13,6 +13,8 @@ from gaze_ros.core.errors import InputError
 COLOUR_TOPIC = "color/image_raw"
 INFO_TOPIC = "color/camera_info"
 DEPTH_TOPIC = "aligned_depth_to_color/image_raw"
+COMPRESSED = {COLOUR_TOPIC: "/compressed", DEPTH_TOPIC: "/compressedDepth"}
+"""What image_transport adds to each name."""
 DEPTH_SKEW_S = 0.1
 """Depth further than this from its colour picture is not used."""
 
@@ -49,6 +51,8 @@ def picture_of(message: Any) -> Picture:
 
 def depth_of(message: Any) -> Array:
     """An Image of uint16 millimetres or float32 metres, as REP-118 has them."""
+    if hasattr(message, "format"):
+        return _decompressed_depth(message)
     if message.encoding not in _DEPTHS:
         raise InputError(f"depth is {message.encoding!r}: publish 16UC1 in mm, or 32FC1 in metres")
     order = ">" if message.is_bigendian else "<"
@@ -81,6 +85,15 @@ def check_size(camera: Camera, picture: Picture) -> None:
             f"the CameraInfo is for {camera.width}x{camera.height}, but the pictures are "
             f"{width}x{height}: calibrate at this resolution"
         )
+
+
+def _decompressed_depth(message: Any) -> Array:
+    """image_transport's: 12 bytes of settings, then a PNG."""
+    data = np.frombuffer(message.data, np.uint8)[12:]
+    depth = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
+    if depth is None or depth.dtype != np.uint16 or not message.format.startswith("16UC1"):
+        raise InputError(f"depth is {message.format!r}: publish 16UC1 as PNG, or uncompressed")
+    return depth
 
 
 def _pixels(message: Any, kind: np.dtype[Any], channels: int) -> Array:

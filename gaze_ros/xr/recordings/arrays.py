@@ -1,12 +1,16 @@
 """NumPy files: our .npz, and the HOIGaze authors' preprocessed .npy."""
 
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
+from typing import IO
 
 import numpy as np
+from numpy.lib import format as npy
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
@@ -17,16 +21,38 @@ from gaze_ros.xr.recordings.aria import CPF_AXES
 
 NPY_MARK = "_handjoints.npy"
 _MOST_BYTES = 8e9
+_ARRAYS = (
+    *("timestamp_ns", "head_pos", "head_rot", "head_dir", "joints", "hand_measured", "valid"),
+    *("object_centre", "nearest_object", "gaze"),
+)
 
 
-def read_npz(path: Path, *, y_up: bool = False) -> Recording:
-    """See docs/files.md."""
+def read_npz(path: Path, *, y_up: bool = False, frames: int = 10**9) -> Iterator[Recording]:
+    """In parts of this many frames, so that memory need not hold it all. See docs/files.md."""
     with _readable(path), zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
             raise InputError(f"{path} unpacks to over 8 GB: split the recording")
-    with _readable(path), np.load(path, allow_pickle=False) as file:
-        motion = _motion_of(file, path, Z_UP_FROM_Y_UP if y_up else np.eye(3))
-    return Recording(name=path.stem, motion=motion, y_up=y_up, person=path.stem.split("_")[0])
+        names = [name for name in _ARRAYS if f"{name}.npy" in archive.namelist()]
+        columns = [_parts(archive.open(f"{name}.npy"), frames) for name in names]
+        for arrays in zip_longest(*columns, fillvalue=np.zeros(0)) if names else [()]:
+            file = dict(zip(names, arrays, strict=True))
+            motion = _motion_of(file, path, Z_UP_FROM_Y_UP if y_up else np.eye(3))
+            yield Recording(
+                name=path.stem, motion=motion, y_up=y_up, person=path.stem.split("_")[0]
+            )
+
+
+def _parts(file: IO[bytes], rows: int) -> Iterator[Array]:
+    """An .npy file's rows. np.load would read them all at once."""
+    npy.read_magic(file)
+    shape, by_column, kind = npy.read_array_header_1_0(file)
+    if by_column:
+        whole = np.frombuffer(file.read(), kind).reshape(shape, order="F")
+        yield from (whole[start : start + rows] for start in range(0, shape[0], rows))
+        return
+    for start in range(0, max(shape[0], 1), rows):
+        part = min(rows, shape[0] - start), *shape[1:]
+        yield np.frombuffer(file.read(math.prod(part) * kind.itemsize), kind).reshape(part)
 
 
 def write_npz(path: Path, motion: Motion) -> None:

@@ -1,5 +1,6 @@
 """Which reader a path needs."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +17,17 @@ _KINDS = "an .npz, a HOT3D or ADT folder, or the HOIGaze authors' .npy files"
 
 def read_recording(path: Path, *, y_up: bool = False) -> Recording:
     """One recording, checked. `y_up` is for an .npz: the other kinds have a world of their own."""
+    return next(read_in_parts(path, y_up=y_up, frames=10**9))
+
+
+def read_in_parts(path: Path, *, y_up: bool, frames: int = 2000) -> Iterator[Recording]:
+    """The same, but an .npz comes this many frames at a time. Its first part is the one checked."""
+    rest: Iterator[Recording] = iter(())
     try:
         if not path.exists():
             raise InputError(f"{path} does not exist: check the path")
         if path.suffix.lower() == ".npz":
-            recording = arrays.read_npz(path, y_up=y_up)
+            recording = next(rest := arrays.read_npz(path, y_up=y_up, frames=frames))
         elif path.name.endswith(arrays.NPY_MARK):
             recording = arrays.read_npy(path)
         elif reader := next((r for r in (hot3d, adt) if (path / r.MARK).exists()), None):
@@ -33,7 +40,8 @@ def read_recording(path: Path, *, y_up: bool = False) -> Recording:
         _check(recording.motion)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return recording
+    yield recording
+    yield from rest
 
 
 def read_recordings(path: Path, splits: Path | None = None) -> list[Recording]:
