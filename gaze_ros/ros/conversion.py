@@ -88,7 +88,7 @@ def info_message(header: Header, camera: Camera) -> CameraInfo:
         height=camera.height,
         distortion_model="plumb_bob" if len(distortion) == 5 else "rational_polynomial",
         d=distortion,
-        k=camera.matrix.ravel(),
+        k=camera.matrix.flatten(),
         r=np.eye(3).ravel(),
         p=np.column_stack([camera.matrix, np.zeros(3)]).ravel(),
     )

@@ -29,6 +29,7 @@ from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.messages import COLOUR_TOPIC, DEPTH_TOPIC, INFO_TOPIC
 from gaze_ros.vision.tracker import GazeTracker
 
+_DISCOVERY_S = 4.0
 _LEAST_SEGMENT, _LEAST_DELIVERED = 16 << 20, 0.6
 _LEAST_DEPTH_SHARE, _OLDEST_S, _LEAST_SPAN_PX = 0.2, 0.5, 28
 
@@ -62,6 +63,9 @@ class Doctor:
             from gaze_ros.ros.franka import FrankaDriver, FrankaState
 
             self._driver, self._state = FrankaDriver(node, self._arm), FrankaState(node, self._arm)
+        end = time.monotonic() + _DISCOVERY_S
+        while time.monotonic() < end and not self._newest:
+            executor.spin_once(timeout_sec=0.05)
         end = time.monotonic() + listen_s
         while time.monotonic() < end:
             executor.spin_once(timeout_sec=0.05)

@@ -81,7 +81,7 @@ def test_qos_lost_pictures_intrinsics_and_clocks(watch, studio, doctor):
     watch.node.create_subscription(Image, "color/image_raw", print, 1)
     driver.camera, driver.clock = replace(SMALL, width=640, height=480), lambda: time.time() - 5
     failed, _ = doctor(lambda: driver(colour=next(frames) % 4 == 0))
-    assert failed.keys() >= {"QoS", "transport", "intrinsics", "stamps"}
+    assert failed.keys() >= {"QoS", "transport", "intrinsics", "stamps"}, failed
     assert "watcher" in failed["QoS"] and "fastdds.xml" in failed["transport"]
     assert "this resolution" in failed["intrinsics"] and "chrony" in failed["stamps"]
 

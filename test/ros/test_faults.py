@@ -25,6 +25,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.bags import reading
+from gaze_ros.core.resources import CONFIG
 from gaze_ros.core.samples import GazeRay, Proposal
 from gaze_ros.core.transforms import rigid
 from gaze_ros.robots.franka.states import STEPS
@@ -204,6 +205,33 @@ def test_crashes_during_a_pick(watch):
     cell.reach("stale_state")
     watch.start("cell", cameras=False)
     assert cell.movement(2) < 3e-3 and cell.states[-1].data == "stale_state"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("state", [step for step in STEPS if step != "rising"])
+def test_every_node_crashes_in_each_state_of_a_pick(watch, state):
+    cell = Cell(watch, **QUICK)
+    mount = wiring.Start("mount", {"file": CONFIG / "demo/face_camera.yaml"})
+    starts = [*map(wiring.Start, ("gaze", "face_detector", "scene", "selection")), mount]
+    others = list(map(watch.graph.run, starts))
+    watch.until(lambda: all(watch.status(f"{start.node}_node")["message"] for start in starts))
+    cell.states.clear()
+    cell.order()
+    watch.until(lambda: state in [message.data for message in cell.states])
+    for process in (cell.process, *others):
+        watch.kill(process)
+    watch.wait(0.5)
+    watch.heard["/diagnostics"].clear()
+    cell.states.clear()
+    list(map(watch.graph.run, [*starts, wiring.Start("pick_place", QUICK)]))
+    watch.until(lambda: all(watch.status(f"{start.node}_node")["message"] for start in starts))
+    watch.until(lambda: watch.status("pick_place_node").get("level") in (b"\0", b"\1"))
+    assert cell.movement() < 3e-3 and {message.data for message in cell.states} == {"idle"}
+    held = state in ("grasping", "lifting", "carrying", "lowering")
+    assert watch.status("pick_place_node")["holding"] == str(held) or state in (
+        "grasping",
+        "releasing",
+    )
 
 
 @pytest.mark.parametrize("harm", ["a full disk", "a kill"])
