@@ -1,4 +1,4 @@
-"""Options of the subcommands that read data sets."""
+"""Options of the subcommands that read data sets, or simulate people."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
@@ -21,6 +21,16 @@ def add_choice_of_rows(parser: ArgumentParser) -> None:
         metavar="COLUMN=VALUE",
         help="only the rows of labels.csv with this cell",
     )
+
+
+def add_people(parser: ArgumentParser) -> None:
+    """Who is simulated, and which model watches them."""
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--model", default="compact", help="a preset or a weight file")
+    parser.add_argument(
+        "--portraits", type=Path, help="photographs from `gaze-ros label`, instead of painted faces"
+    )
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
 def chosen_samples(

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from itertools import product
 
+from gaze_ros.cli.data_options import add_people
 from gaze_ros.cli.options import add_settings, print_rows, settings_from
-from gaze_ros.cli.trials import add_people
 from gaze_ros.core.errors import InputError
 from gaze_ros.intent.engagement import EngagementConfig
 from gaze_ros.training.trials.encounters import CAMERAS, Encounters, idle_minutes, sustained_looks

@@ -1,8 +1,8 @@
 """`gaze-ros trials`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
+from gaze_ros.cli.data_options import add_people
 from gaze_ros.cli.options import add_settings, print_rows, settings_from
 from gaze_ros.core.errors import InputError
 from gaze_ros.intent.selection import SelectionConfig
@@ -10,16 +10,6 @@ from gaze_ros.training.trials.hands_free import hands_free_rates
 from gaze_ros.training.trials.table import SOURCES, Experiment, run_trials
 
 _MOST_RUNS, _MOST_HOURS = 10_000, 1000
-
-
-def add_people(parser: ArgumentParser) -> None:
-    """Who is simulated, and which model watches them."""
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--model", default="compact", help="a preset or a weight file")
-    parser.add_argument(
-        "--portraits", type=Path, help="photographs from `gaze-ros label`, instead of painted faces"
-    )
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

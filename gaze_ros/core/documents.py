@@ -88,7 +88,7 @@ class Section:
         return InputError(f"{self.where}{f', line {line}' if line else ''}: {message}")
 
 
-class _Mapping(dict[str, Any]):
+class _Mapping(dict[Any, Any]):
     lines: dict[str, int]
 
 
@@ -110,6 +110,7 @@ def read_yaml(path: Path) -> Section:
     """A YAML or JSON file."""
     # OpenCV starts its files with a directive that YAML does not allow.
     text = read_text(path, limit_mb=1).replace("%YAML:1.0", "", 1)
+    text = text.replace("\xa0", " ")  # Text from a web page has spaces that YAML does not know.
     try:
         return Section.of(str(path), yaml.load(text, _Loader))
     except RecursionError as error:

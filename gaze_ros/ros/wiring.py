@@ -114,8 +114,8 @@ def defaults(arguments: Arguments, **given: str) -> Given:
 
 def gaze(given: Given) -> list[Start]:
     """A camera or a bag, the face detector and the gaze node."""
-    transport = {"compressed": is_on(given, "compressed") and not given["bag"]}
-    starts = [Start("gaze", {n: given[n] for n in ("model", "device", "humans")} | transport)]
+    transport = {"compressed": True} if is_on(given, "compressed") and not given["bag"] else {}
+    starts = [Start("gaze", {**{n: given[n] for n in ("model", "device", "humans")}, **transport})]
     if given["detector"] != "none":
         starts.append(Start("face_detector", {"detector": given["detector"], **transport}))
     recording = recorder(given)

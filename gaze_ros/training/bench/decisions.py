@@ -22,7 +22,7 @@ def time_decisions() -> Figures:
     for count in OBJECT_COUNTS:
         places = rng.uniform((0.25, -0.45), (0.62, 0.45), (count, 2))
         # Low clutter, so that a table of 300 still has a way in.
-        things = [layout.standing(f"{k}", *p, (0.02, 0.02, 0.03)) for k, p in enumerate(places)]
+        things = [layout.standing(f"{x}", x, y, (0.02, 0.02, 0.03)) for x, y in places]
         selector = Selector()
         for frame in range(_FRAMES):
             things = things if frame % _FRAMES_A_SCENE else list(things)

@@ -2,10 +2,12 @@
 
 import math
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from gaze_ros.core.arrays import Array
 from gaze_ros.core.camera import Camera
 from gaze_ros.networks.designs import PRESETS
 from gaze_ros.networks.runtime import choose_device
@@ -31,7 +33,10 @@ def time_gpu(
     for preset in presets:
         # Speed does not depend on the weights' values, and `paper` has none bundled.
         network, shape = build(PRESETS[preset]).eval().to(device), PRESETS[preset].crop.shape
-        paths = {"eager": eager(network, device), "ours": HalfRunner(network, shape, device)}
+        paths: dict[str, Callable[[Array], Array]] = {
+            "eager": eager(network, device),
+            "ours": HalfRunner(network, shape, device),
+        }
         for count in (1, 4):
             batch = np.random.default_rng(0).integers(0, 255, (count, *shape)).astype(np.float32)
             for name, run in list(paths.items()) * runs:
