@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
@@ -14,15 +13,13 @@ import yaml
 from gaze_ros.cli.options import require_ros
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
-from gaze_ros.core.files import is_bag, replacing
+from gaze_ros.core.files import replacing
 from gaze_ros.core.headers import pose_numbers, seconds
 from gaze_ros.intent.spots import Prompter, Spot, read_spots
-from gaze_ros.xr.messages import HEAD_TOPIC
 from gaze_ros.xr.motion import RATE_HZ, Z_UP_FROM_Y_UP
-from gaze_ros.xr.recordings.bag import headset_messages
 from gaze_ros.xr.recordings.choose import read_recording
 from gaze_ros.xr.rest_pitch import fit_rest_pitch, pitches_below
-from gaze_ros.xr.tracker import XRConfig, XRGazeTracker
+from gaze_ros.xr.tracker import XRConfig
 
 _Pose = tuple[float, Array]
 """A stamp, and world_from_head (3, 4)."""
@@ -32,10 +29,10 @@ def run(arguments: Namespace) -> None:
     config = XRConfig(world=arguments.world, forward=arguments.forward)
     if arguments.spots:
         looks = _looks_at(read_spots(arguments.spots), arguments.input, config)
-    elif arguments.input.startswith("ros:") or is_bag(Path(arguments.input)):
+    elif arguments.input.startswith("ros:"):
         raise InputError("these topics hold no true gaze: give --spots")
     else:
-        motion = read_recording(Path(arguments.input), y_up=config.world == "y_up").motion
+        motion = read_recording(Path(arguments.input), config).motion
         if np.isnan(motion.gaze).all():
             raise InputError(f"{arguments.input} holds no true gaze: give --spots")
         pitches = pitches_below(motion.head_rotation, motion.gaze)
@@ -65,23 +62,18 @@ def _looks_at(spots: Sequence[Spot], source: str, config: XRConfig) -> list[Arra
 
 
 def _head_poses(source: str, config: XRConfig) -> Iterator[_Pose]:
-    messages: Iterator[Any]
     if source.startswith("ros:"):
         require_ros()
         from gaze_ros.ros.live_source import head_messages
 
-        messages = head_messages(source.removeprefix("ros:"))
-    elif is_bag(Path(source)):
-        messages = (m for topic, m in headset_messages(Path(source)) if topic == HEAD_TOPIC)
-    else:
-        recording = read_recording(Path(source), y_up=config.world == "y_up")
-        motion = recording.motion.turned(Z_UP_FROM_Y_UP.T) if recording.y_up else recording.motion
-        poses = np.concatenate([motion.head_rotation, motion.head_position[..., None]], axis=-1)
-        yield from zip(motion.stamps, poses, strict=True)
+        for message in head_messages(source.removeprefix("ros:")):
+            pose = pose_numbers(message.pose.position, message.pose.orientation)
+            yield (
+                seconds(message.header),
+                config.inside_from_world.T @ config.heads(np.array([pose]))[0],
+            )
         return
-    tracker = XRGazeTracker(config)
-    for message in messages:
-        tracker.add_head(
-            seconds(message.header), pose_numbers(message.pose.position, message.pose.orientation)
-        )
-        yield tracker.stamp, tracker.head_pose
+    recording = read_recording(Path(source), config)
+    motion = recording.motion.turned(Z_UP_FROM_Y_UP.T) if recording.y_up else recording.motion
+    poses = np.concatenate([motion.head_rotation, motion.head_position[..., None]], axis=-1)
+    yield from zip(motion.stamps, poses, strict=True)

@@ -18,9 +18,10 @@ from gaze_ros.ros.bag_writer import BagWriter
 from gaze_ros.ros.conversion import header_at, point_message, pose_message
 from gaze_ros.ros.detections import objects_message
 from gaze_ros.ros.markers import Drawing
+from gaze_ros.xr.conventions import SIDES
 from gaze_ros.xr.messages import HAND_TOPICS, HEAD_TOPIC, OBJECTS_TOPIC
 from gaze_ros.xr.motion import Motion
-from gaze_ros.xr.tracker import SIDES, XRGazeTracker
+from gaze_ros.xr.tracker import XRGazeTracker
 
 KINDS: dict[str, Any] = dict.fromkeys(HAND_TOPICS, PoseArray) | {
     HEAD_TOPIC: PoseStamped,

@@ -21,8 +21,8 @@ from gaze_ros.ros.wiring import XR, defaults, xr
 from gaze_ros.sim.wearer import simulated_recording
 from gaze_ros.vision.drawing import VALID_RGB, caption
 from gaze_ros.vision.video_file import writing_video
+from gaze_ros.xr.conventions import SIDES
 from gaze_ros.xr.motion import ARIA_REST_PITCH_DEG, RATE_HZ, Motion, pitched_down
-from gaze_ros.xr.tracker import SIDES
 
 _SECONDS, _SEED = 10.0, 900  # In no training set.
 _VIEW = Camera.from_field(720, 540, 90)

@@ -7,7 +7,8 @@ import numpy as np
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
 
-LONGEST_GAP_S = 0.25
+LONGEST_GAP_S, OBJECTS_HELD_S = 0.25, 2.0
+MOST_OBJECTS, FURTHEST = 1000, 1e5
 _JUMP, _TOP_SPEED = 0.08, 3.0
 _TURN, _TOP_TURN_RATE = math.radians(12), math.radians(450)
 _ARMS_REACH = 3.0
@@ -38,6 +39,12 @@ def check_upright(rises: float, ever_rose: float) -> None:
         raise InputError("the head is upside down: flip the world, or set `world` and `head_up`")
     if ever_rose < 0.35:
         raise InputError("the head lies on its side: set `world` to y_up or z_up, and `forward`")
+
+
+def check_count(objects: int) -> None:
+    """`objects` is how many came at once."""
+    if objects > MOST_OBJECTS:
+        raise InputError(f"there are over {MOST_OBJECTS} objects: give fewer")
 
 
 def check_jumps(share: float) -> None:

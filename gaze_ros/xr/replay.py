@@ -1,13 +1,14 @@
 """The rays of a whole recording, in batches, and each from the past alone."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.networks.xr_designs import CompactDesign
 from gaze_ros.xr.model import Estimates, XRModel
-from gaze_ros.xr.motion import STREAMS, Z_UP_FROM_Y_UP, Motion, Recording
+from gaze_ros.xr.motion import STREAMS, Z_UP_FROM_Y_UP, Motion, Recording, with_room_for
 from gaze_ros.xr.window import Windows
 
 _BATCH = 512
@@ -39,6 +40,10 @@ def estimate_in_parts(
     for part in parts:
         motion, count = part.motion, len(part.motion.stamps)
         if past:
+            room = max(past.objects.shape[1], motion.objects.shape[1])
+            past, motion = (
+                replace(m, objects=with_room_for(m.objects, room)) for m in (past, motion)
+            )
             pairs = {n: (getattr(past, n)[-_PAST_FRAMES:], getattr(motion, n)) for n in names}
             motion = Motion(**{name: np.concatenate(pair) for name, pair in pairs.items()})
         frames, past = np.arange(len(motion.stamps))[-count:], motion

@@ -9,27 +9,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaze_ros.core.arrays import Array
-from gaze_ros.core.config import Config, setting
+from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import from_pose
 from gaze_ros.networks.weights import HEADSET_MODEL
 from gaze_ros.xr import hands as skeleton
 from gaze_ros.xr import plausibility
-from gaze_ros.xr.hands import POINTS, STATIC_HANDS, WRIST, from_skeleton
+from gaze_ros.xr.conventions import SIDES, Conventions
+from gaze_ros.xr.hands import POINTS, WRIST
 from gaze_ros.xr.model import XRModel
-from gaze_ros.xr.motion import ARIA_REST_PITCH_DEG, WINDOW, Z_UP_FROM_Y_UP, Motion, pitched_down
+from gaze_ros.xr.motion import ARIA_REST_PITCH_DEG, WINDOW, Motion, pitched_down
+from gaze_ros.xr.plausibility import FURTHEST, OBJECTS_HELD_S
 from gaze_ros.xr.window import AGES, MOST_OBJECTS_SEEN, Stream, likeliest_objects
 
-SIDES = ("left", "right")
-MOST_OBJECTS = 1000
-_AXES = {f"{s}{name}": int(f"{s}1") * np.eye(3)[k] for k, name in enumerate("xyz") for s in "+-"}
-_OBJECTS_HELD_S, _FURTHEST = 2.0, 1e5
 _UNKNOWN_GAZE = np.full((1, WINDOW, 3), np.nan, np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)
-class XRConfig(Config):
+class XRConfig(Conventions):
     """The model, and the headset's conventions."""
 
     model: str = setting(
@@ -40,30 +38,6 @@ class XRConfig(Config):
         "How far the wearer's gaze rests below the forward axis. The default is Aria's.",
         within=(-30.0, 60.0),
     )
-    world: str = setting("z_up", "OpenXR's is y_up.", choices=("z_up", "y_up"))
-    forward: str = setting(
-        "+x", "The axis along which a head looks, or a wrist points.", choices=tuple(_AXES)
-    )
-    head_up: str = setting(
-        "auto",
-        "The axis through the scalp. `auto` is the world's up, or +y if that is forward.",
-        choices=("auto", *_AXES),
-    )
-
-    @property
-    def inside_from_world(self) -> Array:
-        """The rotation into a Z-up world."""
-        return Z_UP_FROM_Y_UP if self.world == "y_up" else np.eye(3)
-
-    @property
-    def own_from_head(self) -> Array:
-        """Forwards, left and up, in the axes of the headset's own poses."""
-        usual = f"+{self.world[0]}"
-        usual = usual if usual[1] != self.forward[1] else "+y" if usual == "+z" else "+z"
-        forward, up = _AXES[self.forward], _AXES[usual if self.head_up == "auto" else self.head_up]
-        if forward @ up:
-            raise InputError("`forward` and `head_up` are one axis: change one")
-        return np.column_stack([forward, np.cross(up, forward), up])
 
 
 class XRGazeTracker:
@@ -81,7 +55,7 @@ class XRGazeTracker:
         )
         self._inside, self._own_from_head = config.inside_from_world, config.own_from_head
         self._head, self._hands = Stream((3, 4)), [Stream((POINTS, 3)) for _ in SIDES]
-        self._objects, self._names = Stream((0, 3), _OBJECTS_HELD_S), tuple[str, ...]()
+        self._objects, self._names = Stream((0, 3), OBJECTS_HELD_S), tuple[str, ...]()
         self._since, self._ever_rose, self._jumping = 0.0, -1.0, 0.0
         self.window: Motion | None = None
         """The last step's, in a Z-up world."""
@@ -100,7 +74,7 @@ class XRGazeTracker:
 
     def add_head(self, stamp: float, pose: Sequence[float]) -> None:
         """A gap, or a jump as when the world is recentred, starts the window afresh."""
-        sample, seconds = self._pose(stamp, pose), stamp - self.stamp
+        sample, seconds = self._pose(pose), _checked(stamp) - self.stamp
         if -1 < seconds <= 0:
             if self._since <= stamp and seconds:
                 self._head.add(stamp, sample)
@@ -121,21 +95,12 @@ class XRGazeTracker:
 
     def add_hand(self, side: str, stamp: float, joints: ArrayLike) -> None:
         """Positions (20, 21 or 26, 3), one wrist or controller pose (1, 7), or none if lost."""
-        if side not in SIDES:
-            raise InputError(f"the side is {side!r}: use left or right")
-        given, index = np.asarray(joints, float), SIDES.index(side)
-        if given.shape == (1, 7):
-            pose = self._pose(stamp, given[0].tolist())
-            points = STATIC_HANDS[index] @ pose[:, :3].T + pose[:, 3]
-        elif given.size:
-            points = from_skeleton(np.atleast_2d(given)[:, :3]) @ self._inside.T
-        lost = not (given.size and abs(points).max() < _FURTHEST)
-        self._hands[index].add(_checked(stamp), np.nan if lost else points)
+        points = self.config.hand(side, np.asarray(joints, float))
+        self._hands[SIDES.index(side)].add(_checked(stamp), points)
 
     def add_objects(self, stamp: float, names: Sequence[str], centres: ArrayLike) -> None:
         """Everything in the scene. It is believed for two seconds."""
-        if len(names) > MOST_OBJECTS:
-            raise InputError(f"there are over {MOST_OBJECTS} objects: give fewer")
+        plausibility.check_count(len(names))
         if (names := tuple(names)) != self._names:
             known = {name: column for column, name in enumerate(self._names)}
             columns = np.array([known.get(name, -1) for name in names], int)
@@ -143,7 +108,7 @@ class XRGazeTracker:
             values[:, columns >= 0] = self._objects.values[:, columns[columns >= 0]]
             self._objects.values, self._names = values, names
         points = np.asarray(centres, float).reshape(len(names), 3) @ self._inside.T
-        self._objects.add(_checked(stamp), np.where(abs(points) < _FURTHEST, points, np.nan))
+        self._objects.add(_checked(stamp), np.where(abs(points) < FURTHEST, points, np.nan))
 
     def step(self) -> GazeRay:
         """The ray at the newest head pose, in the headset's world."""
@@ -190,11 +155,10 @@ class XRGazeTracker:
             gaze=_UNKNOWN_GAZE,
         )
 
-    def _pose(self, stamp: float, pose: Sequence[float]) -> Array:
-        """(3, 4), in our own axes."""
-        _checked(stamp)
+    def _pose(self, pose: Sequence[float]) -> Array:
+        """As `Conventions.heads` for one pose, but it says what is wrong."""
         sample = self._inside @ from_pose(pose)[:3]
-        if max(map(abs, pose)) > _FURTHEST:
+        if max(map(abs, pose)) > FURTHEST:
             raise InputError("a pose is over 100 km away: give metres")
         sample[:, :3] = sample[:, :3] @ self._own_from_head
         return sample

@@ -1,11 +1,15 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import yaml
+from rclpy.serialization import serialize_message
 from support import degrees_between, read_csv, vector
 
 from gaze_ros.core.transforms import about_z
+from gaze_ros.ros.bag_writer import BagWriter
+from gaze_ros.ros.headset import headset_messages
 from gaze_ros.sim.wearer import simulated_recording
 from gaze_ros.xr.model import XRModel
 from gaze_ros.xr.motion import Z_UP_FROM_Y_UP, pitched_down
@@ -50,7 +54,7 @@ def test_parts_give_what_the_whole_gives(tmp_path):
     np.savez_compressed(tmp_path / "a.npz", **arrays(MOTION) | columnwise)
     whole, parted = (
         np.concatenate([rays for _, rays, _ in estimate_in_parts(XRModel.load(), parts, 0.5)])
-        for parts in (read_in_parts(tmp_path / "a.npz", y_up=False, frames=n) for n in (999, 7))
+        for parts in (read_in_parts(tmp_path / "a.npz", frames=n) for n in (999, 7))
     )
     assert parted == pytest.approx(whole, abs=1e-4) and len(whole) == 180
 
@@ -175,3 +179,27 @@ def test_no_model_minds_where_the_real_world_is(shared, cli, tmp_path, model):
     )
     assert degrees_between(there @ turn, here).mean() < 0.02
     assert degrees_between(here, clip["gaze"])[clip["valid"]].mean() < 14
+
+
+@pytest.mark.parametrize("frame", ["", "w", "world", "xr_origin"])
+def test_a_bag_in_openxr_conventions_out_of_order_and_with_a_lost_hand(cli, tmp_path, frame):
+    hands = np.where((np.arange(180) // 40 == 1)[:, None, None, None], np.nan, MOTION.hands)
+    motion, head_from_view = (
+        replace(MOTION, hands=hands),
+        np.array([[0, 0, -1], [-1, 0, 0], [0, 1, 0]]),
+    )
+    np.savez(tmp_path / "plain.npz", **arrays(motion))
+    theirs = replace(motion, head_rotation=motion.head_rotation @ head_from_view)
+    messages, bag = (
+        list(headset_messages(theirs.turned(Z_UP_FROM_Y_UP.T), 1.0)),
+        BagWriter(tmp_path / "bag"),
+    )
+    for order, delay in enumerate(np.random.default_rng(0).integers(12, size=len(messages))):
+        topic, message = messages[order]
+        message.header.frame_id = frame
+        bag.write(f"/lab/{topic}", type(message), int(order + delay), serialize_message(message))
+    bag.close()
+    rays = replayed(cli, tmp_path / "bag", tmp_path, "--world", "y_up", "--forward=-z")[1]
+    expected = replayed(cli, tmp_path / "plain.npz", tmp_path)[1]
+    assert degrees_between(rays @ Z_UP_FROM_Y_UP.T, expected).max() < 0.05
+    assert cli("xr", "replay", tmp_path / "bag").refused("world")

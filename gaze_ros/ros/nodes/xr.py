@@ -13,7 +13,7 @@ from visualization_msgs.msg import MarkerArray
 
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
-from gaze_ros.core.headers import seconds
+from gaze_ros.core.headers import pose_numbers, seconds
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.ros.conversion import rays_message
 from gaze_ros.ros.frames import link_message
@@ -23,7 +23,7 @@ from gaze_ros.ros.inputs import Input, InputConfig
 from gaze_ros.ros.markers import ray_markers
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import LeanNode, run
-from gaze_ros.xr.messages import HEAD_TOPIC, TOPICS, Feed
+from gaze_ros.xr.messages import HAND_TOPICS, HEAD_TOPIC, TOPICS, check_header, objects_in
 from gaze_ros.xr.motion import RATE_HZ
 from gaze_ros.xr.tracker import XRConfig, XRGazeTracker
 
@@ -45,7 +45,8 @@ class XRNode(LeanNode):
         self._config = config = declare_config(self, XRNodeConfig)
         if not config.wearer:
             raise InputError("`wearer` is blank: give a name")
-        self._feed, self._stepped, self._refusal = Feed(XRGazeTracker(config)), -math.inf, ""
+        self._tracker, self._frame = XRGazeTracker(config), ""
+        self._stepped, self._refusal = -math.inf, ""
         self._rays = self.create_publisher(Detection3DArray, "gaze/rays", 10)
         self._attended = self.create_publisher(String, "xr/attended_hand", 10)
         self._tf = self.create_publisher(TFMessage, "/tf", 100)
@@ -61,12 +62,20 @@ class XRNode(LeanNode):
         Health(self, self._report)
 
     def _take(self, topic: str, message: Any) -> None:
-        self._feed.take(topic, message)
+        stamp, frame, tracker = seconds(message.header), message.header.frame_id, self._tracker
+        self._frame = frame if topic == HEAD_TOPIC else self._frame
+        check_header(stamp, frame, self._frame)
         if topic == HEAD_TOPIC:
+            tracker.add_head(stamp, pose_numbers(message.pose.position, message.pose.orientation))
             self._step(message)
+        elif topic in HAND_TOPICS:
+            joints = [pose_numbers(pose.position, pose.orientation) for pose in message.poses]
+            tracker.add_hand(HAND_TOPICS[topic], stamp, joints)
+        else:
+            tracker.add_objects(stamp, *objects_in(message))
 
     def _step(self, head: PoseStamped) -> None:
-        tracker, stamp = self._feed.tracker, seconds(head.header)
+        tracker, stamp = self._tracker, seconds(head.header)
         if stamp != tracker.stamp or 0 <= stamp - self._stepped < _LEAST_STEP_S:
             return
         try:
@@ -78,7 +87,7 @@ class XRNode(LeanNode):
         self._publish(head.header, ray)
 
     def _publish(self, header: Header, ray: GazeRay) -> None:
-        tracker = self._feed.tracker
+        tracker = self._tracker
         if header.frame_id:
             face = link_message(header, f"face_{ray.id}", tracker.head_pose)
             self._tf.publish(TFMessage(transforms=[face]))

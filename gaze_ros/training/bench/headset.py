@@ -8,8 +8,9 @@ from transforms3d.quaternions import mat2quat
 from gaze_ros.networks.xr_designs import input_shape
 from gaze_ros.sim.wearer import simulated_recording
 from gaze_ros.training.bench.figures import Figures, Stopwatch
+from gaze_ros.xr.conventions import SIDES
 from gaze_ros.xr.model import XRModel
-from gaze_ros.xr.tracker import SIDES, XRGazeTracker
+from gaze_ros.xr.tracker import XRGazeTracker
 
 
 def time_headset(published: Path | None) -> Figures:

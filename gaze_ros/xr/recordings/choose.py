@@ -8,26 +8,36 @@ import numpy as np
 
 from gaze_ros.core.documents import Section, read_yaml
 from gaze_ros.core.errors import InputError
+from gaze_ros.core.files import is_bag
 from gaze_ros.xr import plausibility
+from gaze_ros.xr.conventions import Conventions
 from gaze_ros.xr.motion import Motion, Recording
 from gaze_ros.xr.recordings import adt, arrays, hot3d
 
+_USUAL = Conventions()
 _KINDS = "an .npz, a HOT3D or ADT folder, or the HOIGaze authors' .npy files"
 
 
-def read_recording(path: Path, *, y_up: bool = False) -> Recording:
-    """One recording, checked. `y_up` is for an .npz: the other kinds have a world of their own."""
-    return next(read_in_parts(path, y_up=y_up, frames=10**9))
+def read_recording(path: Path, conventions: Conventions = _USUAL) -> Recording:
+    """One recording, checked. Only bags and .npz files need their `conventions` stated."""
+    return next(read_in_parts(path, conventions, frames=10**9))
 
 
-def read_in_parts(path: Path, *, y_up: bool, frames: int = 2000) -> Iterator[Recording]:
-    """The same, but an .npz comes this many frames at a time. Its first part is the one checked."""
+def read_in_parts(
+    path: Path, conventions: Conventions = _USUAL, frames: int = 2000
+) -> Iterator[Recording]:
+    """The same, but those two come this many frames at a time. Only the first is checked."""
     rest: Iterator[Recording] = iter(())
     try:
         if not path.exists():
             raise InputError(f"{path} does not exist: check the path")
         if path.suffix.lower() == ".npz":
-            recording = next(rest := arrays.read_npz(path, y_up=y_up, frames=frames))
+            rest = arrays.read_npz(path, y_up=conventions.world == "y_up", frames=frames)
+            recording = next(rest)
+        elif is_bag(path):
+            from gaze_ros.xr.recordings.bag import read_bag  # Its library is slow to load.
+
+            recording = next(rest := read_bag(path, conventions, frames))
         elif path.name.endswith(arrays.NPY_MARK):
             recording = arrays.read_npy(path)
         elif reader := next((r for r in (hot3d, adt) if (path / r.MARK).exists()), None):
