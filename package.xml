@@ -29,7 +29,7 @@
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- av, openvino and safetensors have no rosdep key, nor has franka_msgs: see docs/ros.md. -->
+  <!-- av, openvino and safetensors have no rosdep key, nor have franka_msgs and qi: see docs/ros.md. -->
   <exec_depend>python3-dlib-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

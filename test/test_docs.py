@@ -1,26 +1,50 @@
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
 from support import degrees_between
 
 from gaze_ros import Profile, read_camera
+from gaze_ros.cli.main import parse
 from gaze_ros.intent.mount import Mount
 from gaze_ros.intent.scene_file import read_scene
 from gaze_ros.intent.spots import read_spots
+from gaze_ros.ros import wiring
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
 
 
-def test_the_parameter_page_is_current():
-    tool = runpy.run_path(str(ROOT / "tools/parameter_tables.py"))
-    assert tool["PAGE"].read_text("utf-8") == tool["page"]()
+def test_the_reference_pages_are_current_and_cover_every_node():
+    tool = runpy.run_path(str(ROOT / "tools/reference_pages.py"))
+    assert {path: path.read_text("utf-8") for path in tool["pages"]()} == tool["pages"]()
+    assert set(tool["NODES"]) == {p.stem for p in ROOT.glob("gaze_ros/ros/nodes/[a-z]*.py")}
+
+
+def commands(start):
+    text = "".join(block for page in PAGES for block in blocks(page, "bash")).replace("\\\n", "")
+    return [
+        shlex.split(line, comments=True) for line in text.splitlines() if line.startswith(start)
+    ]
+
+
+@pytest.mark.parametrize("words", commands("gaze-ros "), ids=" ".join)
+def test_each_command_is_understood(words):
+    assert callable(parse(words[1:]).run)
+
+
+@pytest.mark.parametrize("words", commands("ros2 launch gaze_ros "), ids=" ".join)
+def test_each_launch_takes_its_arguments(words):
+    name, given = words[3].removesuffix(".launch.py"), dict(w.split(":=") for w in words[4:])
+    arguments = getattr(wiring, name.upper())
+    assert (ROOT / "launch" / words[3]).exists() and given.keys() <= arguments.keys()
+    assert getattr(wiring, name)(wiring.defaults(arguments, **given))
 
 
 def test_the_python_example_finds_what_is_looked_at(capsys):

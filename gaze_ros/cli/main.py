@@ -3,7 +3,7 @@
 import logging
 import signal
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -31,20 +31,24 @@ class _Parser(ArgumentParser):
         raise InputError(f"{message}: see `{self.prog} --help`")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one subcommand, and return the exit status."""
-    argv = sys.argv[1:] if argv is None else list(argv)
-    logging.basicConfig(format="gaze-ros: %(message)s")
+def parse(argv: Sequence[str]) -> Namespace:
+    """The arguments, whose `run` carries them out."""
     parser = _Parser(prog="gaze-ros", description="Tells a robot where a person is looking.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # Only the chosen one's libraries are loaded.
+            command = import_module(f"gaze_ros.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand, and return the exit status."""
+    logging.basicConfig(format="gaze-ros: %(message)s")
     try:
-        for name, summary in _COMMANDS.items():
-            subparser = subparsers.add_parser(name, help=summary, description=summary)
-            if argv[:1] == [name]:  # Only the chosen one's libraries are loaded.
-                command = import_module(f"gaze_ros.cli.{name}")
-                command.add_arguments(subparser)
-                subparser.set_defaults(run=command.run)
-        arguments = parser.parse_args(argv)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
         return int(arguments.run(arguments) or 0)
     except BrokenPipeError:
         sys.stdout = None  # The reader, such as `head`, has gone: nothing is left to flush to.

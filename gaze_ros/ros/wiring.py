@@ -12,6 +12,7 @@ from gaze_ros.core.files import is_bag
 from gaze_ros.core.resources import CONFIG
 from gaze_ros.robots.franka.arm import Arm
 from gaze_ros.robots.pepper.session import url_of
+from gaze_ros.vision.sources.choose import is_webcam
 from gaze_ros.vision.sources.messages import COLOUR_TOPIC, INFO_TOPIC
 
 Given = Mapping[str, str]
@@ -86,8 +87,8 @@ class Start:
 
     @property
     def restarts(self) -> bool:
-        """Whether it is started again after a crash. The arm's node never is."""
-        return self.node not in ("pick_place", "player", "recorder", "cell", "film")
+        """Whether it is started again after a crash. Not one that would forget too much."""
+        return self.node not in ("pick_place", "scene", "player", "recorder", "cell", "film")
 
     @property
     def given(self) -> dict[str, object]:
@@ -135,8 +136,10 @@ def gaze(given: Given) -> list[Start]:
 
 def pick_place(given: Given) -> list[Start]:
     """Rays, the scene, selection and the arm. A recording's own rays and scene are played."""
-    if given["bag"] and is_on(given, "motion"):
-        raise InputError("a replay must not move the arm: leave out motion:=true, or bag:=")
+    # A video or an SDK recording is stamped afresh as it plays, and so would pass for live.
+    live = given["camera"] in ("realsense", "none") or is_webcam(given["camera"])
+    if (given["bag"] or not live) and is_on(given, "motion"):
+        raise InputError("a replay must not move the arm: leave out motion:=true, or the recording")
     base = {"base_frame": Arm.load(given["arm"]).base_frame}
     # Rays from elsewhere may have no camera to look at.
     claims = {} if is_on(given, "gaze") else {"eye_contact_s": 0.0}

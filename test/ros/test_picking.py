@@ -230,8 +230,9 @@ def test_a_replay_decides_alike_and_cannot_move_the_arm(watch, tmp_path):
     watch.until_said("pick_place_node", "stale")
     assert cell.movement() < 1e-3 and math.dist(cell.joints[-1].position, ARM.home) < 0.01
     assert watch.start("pick_place", motion=True, use_sim_time=True).wait(30) == 2
-    with pytest.raises(InputError, match="must not move"):
-        wiring.pick_place(given | {"bag": str(tmp_path / "bag"), "motion": "true"})
+    for recording in ("bag", "camera"):
+        with pytest.raises(InputError, match="must not move"):
+            wiring.pick_place(given | {recording: str(tmp_path / "bag"), "motion": "true"})
 
 
 def test_a_mount_attaches_the_root_of_a_drivers_own_frames(watch, tmp_path):
