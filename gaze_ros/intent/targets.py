@@ -64,4 +64,5 @@ class Targets:
         angle = math.acos(min(cosines[first, second], 1))
         if angle >= _CONFUSED_WITHIN_SIGMAS * sigma:
             return None
-        return self.names[chosen[first]], self.names[chosen[second]], angle
+        one, other = sorted(self.names[chosen[k]] for k in (first, second))
+        return one, other, angle

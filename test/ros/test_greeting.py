@@ -13,7 +13,9 @@ import pytest
 from geometry_msgs.msg import PointStamped
 from hri_msgs.msg import EngagementLevel, Gaze, IdsList
 from naoqi_bridge_msgs.msg import JointAnglesWithSpeed
+from rclpy.serialization import serialize_message
 from std_msgs.msg import String
+from support import looking
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 
@@ -26,8 +28,16 @@ from gaze_ros.intent.mount import Mount
 from gaze_ros.robots.pepper import head
 from gaze_ros.robots.pepper.session import PASSWORD_VARIABLE
 from gaze_ros.ros import wiring
-from gaze_ros.ros.conversion import header_at, point_message, rays_message
+from gaze_ros.ros.bag_writer import BagWriter
+from gaze_ros.ros.conversion import (
+    header_at,
+    image_message,
+    info_message,
+    point_message,
+    rays_message,
+)
 from gaze_ros.ros.frames import link_message
+from gaze_ros.sim.sensor import PEPPER_VGA
 
 EYES, BESIDE = np.array([1.2, 0.4, 0.5]), rigid(head.HEAD_FROM_CAMERA[:3, :3], (0, -0.5, 0.2))
 
@@ -52,7 +62,7 @@ def test_a_camera_beside_the_robot_and_its_replay(watch, robots, tmp_path):
     levels = watch.listen(EngagementLevel, "/humans/persons/bcdfg/engagement_status")
     rays = watch.node.create_publisher(Detection3DArray, "gaze/rays", 100)
 
-    def looking(target):
+    def rays_at(target):
         aim = unit(target - EYES)
         ray = GazeRay(
             id="bcdfg",
@@ -65,8 +75,8 @@ def test_a_camera_beside_the_robot_and_its_replay(watch, robots, tmp_path):
         ).in_frame(inverse(BESIDE))
         return lambda: rays.publish(rays_message(header_at(time.time(), "optical"), [ray]))
 
-    at_camera = looking(BESIDE[:3, 3])
-    at_robot = looking(moved(head.torso_from_head((0, 0)), head.FACE))
+    at_camera = rays_at(BESIDE[:3, 3])
+    at_robot = rays_at(moved(head.torso_from_head((0, 0)), head.FACE))
     watch.until(lambda: levels and rays.get_subscription_count() == 2, at_camera)
     watch.until_said("pepper_node", "connected", at_camera)
     watch.wait(2, at_camera)
@@ -104,6 +114,47 @@ def test_a_camera_beside_the_robot_and_its_replay(watch, robots, tmp_path):
     watch.until(lambda: playing.poll() is not None)
     assert changes(engaged) == expected and len(expected) == 2
     assert [message.data for message in said] == ["Hi: run(x) 42", "Goodbye!"]
+
+
+def test_a_bag_of_peppers_own_camera_on_its_turning_head(watch, studio, tmp_path):
+    bag, eyes, mounted = (
+        BagWriter(tmp_path / "bag"),
+        np.array([1.1, 0.2, 0.5]),
+        head.HEAD_FROM_CAMERA,
+    )
+    for frame in range(35):
+        stamp, torso_from_head = 100 + frame / 10, head.torso_from_head((0.01 * frame, -0.1))
+        at, face = moved(
+            inverse(torso_from_head @ mounted), [eyes, moved(torso_from_head, head.FACE)]
+        )
+        rgb = studio.frame(looking(face, at=at), camera=PEPPER_VGA, stamp=stamp).rgb
+        optical, fixed = header_at(stamp, head.CAMERA_FRAME), header_at(0, "Head")
+        messages = {
+            "/tf": TFMessage(
+                transforms=[link_message(header_at(stamp, "torso"), "Head", torso_from_head)]
+            ),
+            "/camera/front/camera_info": info_message(optical, PEPPER_VGA),
+            "/camera/front/image_raw": image_message(optical, rgb),
+            "/camera/bottom/image_raw": image_message(optical, rgb[::8, ::8]),
+        }
+        if frame == 0:
+            messages["/tf_static"] = TFMessage(
+                transforms=[link_message(fixed, head.CAMERA_FRAME, mounted)]
+            )
+        for topic, message in messages.items():
+            bag.write(topic, type(message), round(stamp * 1e9), serialize_message(message))
+    bag.close()
+    starts = wiring.pepper(wiring.defaults(wiring.PEPPER, bag=str(tmp_path / "bag")))
+    *nodes, player = (replace(s, parameters=s.parameters | {"use_sim_time": True}) for s in starts)
+    said, engaged = (
+        watch.listen(String, "pepper/stand_in/said"),
+        watch.listen(IdsList, "attention/engaged"),
+    )
+    list(map(watch.graph.run, nodes))
+    watch.until(lambda: all(watch.status(f"{node.node}_node")["message"] for node in nodes))
+    watch.graph.run(player)
+    watch.until(lambda: said)
+    assert said[0].data.startswith("Hello") and 101.4 <= changes(engaged)[0][0] < 103
 
 
 def test_the_drivers_topics_serve_too_and_stale_engagement_does_nothing(watch):
