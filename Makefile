@@ -2,6 +2,8 @@ PYTHON ?= python3
 ROS ?= kilted
 INPUT ?=
 BIN := .venv/bin
+# The `pepper` extra, where libqi has wheels.
+QI := qi; python_version < "3.13" and platform_machine == "x86_64"
 
 # A sourced ROS installation must not mix with the wheels.
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH RMW_IMPLEMENTATION
@@ -31,7 +33,7 @@ lint: env .venv/.development
 	touch $@
 
 .venv/.package: .venv/.ros setup.py
-	$(BIN)/pip install --quiet --editable '.[demo,pepper,realsense,sim]'
+	$(BIN)/pip install --quiet --editable '.[demo,realsense,sim]' '$(QI)'
 	touch $@
 
 .venv/.development: .venv/.package requirements-dev.txt

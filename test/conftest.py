@@ -41,6 +41,7 @@ def cli(capfd):
 @pytest.fixture
 def robots():
     """Starts stand-ins for Pepper."""
+    pytest.importorskip("qi", reason="libqi has no wheel for this Python")
     from pepper_stand_in import Robot
 
     started = []

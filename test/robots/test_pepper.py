@@ -19,6 +19,7 @@ from gaze_ros.robots.pepper.naoqi import Naoqi, NaoqiConfig
 from gaze_ros.robots.pepper.session import PASSWORD_VARIABLE, url_of
 from gaze_ros.robots.pepper.speech import plain
 
+pytest.importorskip("qi", reason="libqi has no wheel for this Python")
 HELLO, BYE = "Grüß dich, 你好!", "Adiós"
 LEFT = np.array([1.0, 0.5, 0.6])
 

@@ -156,6 +156,7 @@ def spoil(message, rng, chance):
 
 
 def test_a_flood_of_nonsense_on_every_input_crashes_nothing_and_moves_nothing(watch):
+    pytest.importorskip("qi", reason="libqi has no wheel for this Python")
     cell, rng = Cell(watch, **QUICK), np.random.default_rng(0)
     names = "gaze", "face_detector", "selection", "attention", "pepper", "xr"
     nodes = [*map(watch.start, names), watch.start("scene", segment=True), cell.process]

@@ -39,6 +39,7 @@ from gaze_ros.ros.conversion import (
 from gaze_ros.ros.frames import link_message
 from gaze_ros.sim.sensor import PEPPER_VGA
 
+pytest.importorskip("qi", reason="libqi has no wheel for this Python")
 EYES, BESIDE = np.array([1.2, 0.4, 0.5]), rigid(head.HEAD_FROM_CAMERA[:3, :3], (0, -0.5, 0.2))
 
 
