@@ -26,6 +26,8 @@ _LEVEL_WITHIN, _TABLE_WITHIN = math.radians(10), 0.08
 _LEAST_POINTS, _LEAST_SIDE = 30, 0.012
 # A disc fills 79% of the square around it.
 _ROUND_FILL = 0.87
+# What is left of its width once 1% of its area is cut from either side.
+_TRIMMED_DISC = 0.934
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +166,6 @@ def _solid(points: Array) -> SceneObject:
     low[2], high[2] = 0, np.percentile(points[:, 2], 95)
     size, shape = high - low, "box"
     if min(sides) > 0.85 * max(sides) and cv2.contourArea(footprint) < _ROUND_FILL * np.prod(sides):
-        size[:2], shape = size[:2].mean(), "cylinder"
+        size[:2], shape = size[:2].mean() / _TRIMMED_DISC, "cylinder"
     pose = rigid(rotation, rotation @ (low + high) / 2)
     return SceneObject(name="", pose=pose, size=size, shape=shape)

@@ -64,21 +64,22 @@ class CellCameras:
 
     def _run(self) -> None:
         person = Person.random(np.random.default_rng(_PERSON_SEED)).without_shoulders()
-        views, last = Views(self._model, person), time.monotonic()
+        views = Views(self._model, person)
         periods = {
             self._film_face: _FACE_EVERY_S,
             self._film_table: _TABLE_EVERY_S,
             self._film_cell: _VIEW_EVERY_S,
         }
-        due = dict.fromkeys(periods, last)
+        due = dict.fromkeys(periods, time.monotonic())
         try:
             while not self._stopping.wait(max(min(due.values()) - time.monotonic(), 0)):
-                film, started = min(due, key=due.__getitem__), time.monotonic()
-                due[film] = max(due[film] + periods[film], started)
-                self._shown.arm_busy = self._arm.moving
-                posture = self._operator.step(started - last, self._shown, self.state[1])
+                film = min(due, key=due.__getitem__)
+                due[film] = max(due[film] + periods[film], time.monotonic())
+                if film == self._film_face:
+                    # By the frame, so that on a slow machine the person slows and does not jump.
+                    self._shown.arm_busy = self._arm.moving
+                    posture = self._operator.step(_FACE_EVERY_S, self._shown, self.state[1])
                 film(views, posture, self._node.get_clock().now().nanoseconds)
-                last = started
         finally:
             views.close()
 

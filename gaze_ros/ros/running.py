@@ -76,6 +76,7 @@ def run(make_node: Callable[[], Node]) -> None:
             # Not in `destroy_node`, which rclpy also calls on a node that failed to start.
             if hasattr(node, "close"):
                 node.close()
+            executor.shutdown()
             node.destroy_node()
     except (GazeRosError, OSError) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)

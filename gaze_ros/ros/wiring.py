@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gaze_ros.core.bags import reading
@@ -223,7 +223,13 @@ def demo(given: Given) -> list[Start]:
         motion=str(not given["bag"]),
     )
     film = [] if is_on(given, "rviz") else [Start("film", {"output": given["output"]})]
-    return pick_place(chosen) + ([] if given["bag"] else [Start("cell"), *film])
+    # Software rendering on a busy machine leaves gaps between frames that no camera would.
+    patience: dict[str, dict[str, object]] = {"gaze": {"hold_s": 2.0}, "selection": {"lost_s": 2.0}}
+    starts = [
+        replace(start, parameters=start.parameters | patience.get(start.node, {}))
+        for start in pick_place(chosen)
+    ]
+    return starts + ([] if given["bag"] else [Start("cell"), *film])
 
 
 def recorder(given: Given) -> list[Start]:

@@ -10,10 +10,8 @@ import cv2
 import numpy as np
 
 from gaze_ros.core.arrays import Array, Picture
-from gaze_ros.sim.portrait import IRIS_RISE_MM
 
 _IRIS_REACH_SPANS = 10.0 / 63
-_PITCH_REACH_SPANS = 8.6 / 63
 _IRIS_RADIUS_SPANS = 6.6 / 63
 
 
@@ -49,40 +47,6 @@ def turned_sideways(
         window = result[top:bottom, left:right]
         window[:] = cv2.blendLinear(moved, np.ascontiguousarray(window), inside, 1 - inside)
     return result
-
-
-def turned_up(
-    patch: Picture, eyes: Array, irises: Array, span: float, turn: float, rng: np.random.Generator
-) -> Picture:
-    """Raise each iris by the angle `turn`, or lower it. The lids and the skin follow part-way."""
-    height, width = patch.shape[:2]
-    mm, rise = span / 63, span * _PITCH_REACH_SPANS * math.sin(turn)
-    # The lids also stray from the iris, or the stretch of the skin would give the label away.
-    upper_rise, lower_rise = rng.normal([0.85, 0.4], 0.09) * rise + mm * rng.normal(0, [0.45, 0.25])
-    reach = mm * rng.uniform(4, 12) + abs(rise)
-    x, y = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
-    source_x, source_y = np.tile(x, (height, 1)), np.tile(y, width)
-    for eye, (iris_x, iris_y) in zip(eyes, irises, strict=True):
-        start, end = sorted(eye[:2, 0])
-        near = slice(max(int(start), 0), max(int(end) + 1, 0))
-        upper, lower = _lids(eye, x[near])
-        arc = (lower - upper) / max((lower - upper).max(initial=0), 1e-6)
-        new_lower = lower - lower_rise * arc
-        new_upper = np.minimum(upper - upper_rise * arc, new_lower - 0.35 * (lower - upper))
-        above = y + (upper - new_upper) * np.clip(1 - (new_upper - mm - y) / reach, 0, 1)
-        below = y + (lower - new_lower) * np.clip(1 - (y - new_lower) / reach, 0, 1)
-        inside = np.maximum(y + rise * np.minimum(1.6 * arc, 1), upper + 0.5)
-        # What the lower lid hid is taken from beside the pupil, as far out: an iris is round.
-        hidden = (inside > lower - 0.5) & (y > new_upper) & (y < new_lower - 0.5)
-        across, iris_y = x[near] - iris_x, iris_y - IRIS_RISE_MM * mm
-        seen = np.minimum(inside, lower - 0.5) - mm * hidden
-        beside = np.sqrt(np.maximum(across**2 + (inside - iris_y) ** 2 - (seen - iris_y) ** 2, 0))
-        beside = np.clip(iris_x + np.copysign(beside, across), start + 4 * mm, end - 4 * mm)
-        source_x[:, near] = np.where(hidden & (np.abs(across) < 7 * mm), beside, x[near])
-        source_y[:, near] = np.where(
-            y < new_upper + 0.5, above, np.where(y > new_lower - 0.5, below, seen)
-        )
-    return cv2.remap(patch, source_x, source_y, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
 
 
 def shut(patch: Picture, eyes: Array, span: float) -> Picture:

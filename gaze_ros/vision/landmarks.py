@@ -8,7 +8,7 @@ NAMES = ("l_out", "l_in", "r_in", "r_out", "mouth_l", "mouth_r", "nose")
 MIRRORED = (3, 2, 1, 0, 5, 4, 6)
 """Which point each one becomes in a mirrored picture."""
 
-EYE_CORNERS, MOUTH_CORNERS, NOSE = slice(0, 4), slice(4, 6), 6
+EYE_CORNERS, MOUTH_CORNERS = slice(0, 4), slice(4, 6)
 EYE_SPAN = 0.063
 """The distance between an average adult's eye centres."""
 

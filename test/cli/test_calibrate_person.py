@@ -59,7 +59,7 @@ def test_a_profile_from_a_bag_corrects_tracking(session, tmp_path, cli, calibrat
 def test_a_live_calibration_announces_each_spot_in_turn(session, calibrate, monkeypatch):
     camera = replace(open_source(str(session / "bag")), live=True)
     monkeypatch.setattr(calibrate_person, "open_input", lambda _: camera)
-    monkeypatch.setattr(calibrate_person, "_LEAD_IN_S", 0)
+    monkeypatch.setattr("gaze_ros.intent.spots._LEAD_IN_S", 0)
     outcome = calibrate()
     assert outcome.err.splitlines()[1:] == [f"\aLook at: spot {k}" for k in range(len(SPOTS))]
     assert outcome.json["saved"]

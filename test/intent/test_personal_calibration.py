@@ -54,7 +54,7 @@ def test_too_few_looks_or_the_wrong_order_are_refused():
     ("last", "cause"),
     [
         ("", "5 to 50 spots"),
-        ("- {position: [0, 400, 300]}", "spot 5: it is over 20 m"),
+        ("- {position: [0, 400, 300]}", "spot 5, line 6: it is over 20 m"),
         ("- {positon: [0, 0, 0]}", "did you mean `position`"),
         ("- {position: [0, 0]}", "3 numbers"),
         ("- {position: [0, 0, 0], start_s: 1}", "overlap"),

@@ -28,7 +28,7 @@ CUP = "{name: cup, position: [0.4, 0, 0.05], size: [0.06, 0.06, 0.1]"
         (f"objects: [{CUP}, shape: cone}}]", "use one of box"),
         (f"objects: [{CUP}}}, {CUP}}}]", "2 things are called `cup`"),
         ("objects: [{name: a, position: [400, 0, 50], size: [60, 60, 100]}]", "give metres"),
-        ("objects: [{name: a, position: [0.4, 0, 0]}]", "object 1: `size` is missing"),
+        ("objects: [{name: a, position: [0.4, 0, 0]}]", "object 1, line 1: `size` is missing"),
         ("objects: {name: a}", "no list"),
         ("version: 2", "newer"),
     ],

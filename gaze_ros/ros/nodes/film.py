@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection3DArray
@@ -58,10 +59,17 @@ class FilmNode(Node):
         for topic, kind in topics.items():
             self.create_subscription(kind, topic, partial(self._newest.__setitem__, topic), 1)
         self.create_subscription(Image, "cell/image", self._on_view, 1)
+        self._reason = "selection_node is silent"
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
         every(self, 0.5, self._exit_when_done)
 
     def close(self) -> None:
         self._video.close()
+
+    def _on_diagnostics(self, message: DiagnosticArray) -> None:
+        for status in message.status:
+            if status.name == f"{self.get_namespace()}/selection_node".replace("//", "/"):
+                self._reason = status.message
 
     def _on_view(self, message: Image) -> None:
         newest, state = self._newest, self._arm.name
@@ -82,8 +90,12 @@ class FilmNode(Node):
 
     def _exit_when_done(self) -> None:
         self._has_moved |= self._arm.moving
-        if self._arm.name in LATCHED or time.monotonic() > self._deadline:
-            raise DeviceError("the demo placed nothing: the nodes' own messages, above, say why")
+        if self._arm.name in LATCHED:
+            raise DeviceError(f"the pick ended in `{self._arm.name}`: see pick_place_node's log")
+        if time.monotonic() > self._deadline:
+            raise DeviceError(
+                f"no pick in time ({self._reason}): close other programs, and try again"
+            )
         if self._has_moved and not self._arm.moving:
             if self._still is not None:
                 write_picture(self._path.with_suffix(".png"), self._still)

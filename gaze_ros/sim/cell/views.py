@@ -15,6 +15,7 @@ from gaze_ros.sim.renderer import Lighting, Renderer
 
 _HEAD_RADIUS = 0.22
 _NEAR, _FAR = 0.05, 20.0
+_AT_REST = 1e-4
 _VISUAL_GROUP, _COLLISION_GROUP = 2, 3
 _GL_FROM_OPTICAL = np.diag([1.0, -1.0, -1.0])
 
@@ -44,6 +45,7 @@ class Views:
         self._scene, self._options = mujoco.MjvScene(model, 1000), mujoco.MjvOption()
         self._view = mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
+        self._drawn: dict[object, tuple[Array, Picture, Array]] = {}
 
     def close(self) -> None:
         """Release OpenGL."""
@@ -54,7 +56,20 @@ class Views:
     def room(
         self, positions: Array, camera: Camera, base_from_camera: Array, *, handsome: bool = False
     ) -> tuple[Picture, Array]:
-        """RGB and metres of depth, with MuJoCo's joints at `positions`."""
+        """RGB and metres of depth, with MuJoCo's joints at `positions`.
+
+        A room at rest is drawn once for each camera, which leaves a slow machine time for faces.
+        """
+        key = camera, base_from_camera.tobytes(), handsome
+        if key not in self._drawn or np.abs(self._drawn[key][0] - positions).max() > _AT_REST:
+            picture = self._draw(positions, camera, base_from_camera, handsome)
+            self._drawn[key] = positions.copy(), *picture
+        _, rgb, metres = self._drawn[key]
+        return rgb.copy(), metres.copy()
+
+    def _draw(
+        self, positions: Array, camera: Camera, base_from_camera: Array, handsome: bool
+    ) -> tuple[Picture, Array]:
         model, data = self._model, self._data
         data.qpos[:] = positions
         mujoco.mj_kinematics(model, data)
@@ -78,7 +93,7 @@ class Views:
         rgb = np.empty((camera.height, camera.width, 3), np.uint8)
         stored = np.empty(rgb.shape[:2], np.float32)
         mujoco.mjr_readPixels(rgb, stored, window, self._context)
-        return rgb[::-1].copy(), _NEAR * _FAR / (_NEAR + stored[::-1] * (_FAR - _NEAR))
+        return rgb[::-1], _NEAR * _FAR / (_NEAR + stored[::-1] * (_FAR - _NEAR))
 
     def add_head(
         self, rgb: Picture, metres: Array, posture: Posture, camera: Camera, base_from_camera: Array
