@@ -54,7 +54,7 @@ setup(
     entry_points={
         "console_scripts": [
             "gaze-ros = gaze_ros.cli.main:main",
-            *(f"{name}_node = gaze_ros.ros.nodes.{name}:main" for name in NODES),
+            *(f"{name}_node = gaze_ros.ros.executables:{name}_node" for name in NODES),
         ]
     },
 )

@@ -69,6 +69,7 @@ cell:
   takes:
     - "the arm's goals"
     - "on `cell/fault`: `none`, `reflex`, `silent`, `inactive` or `take`"
+    - "the service `cell/put_back`, which stands the objects where they began"
   gives:
     - "a simulated arm's states, and two cameras"
     - "`cell/image`, `cell/markers`, `cell/truth`"

@@ -75,12 +75,13 @@ def starts(folder):
 
 
 def play_the_lab(node, events):
-    """Be the object detector, confirm each proposal, and reset after each refusal."""
+    """Be the object detector, confirm proposals, reset after a refusal, and clear the plates."""
     objects, confirm = (
         node.create_publisher(Detection3DArray, "scene/objects", 1),
         node.create_publisher(String, "selection/confirm", 1),
     )
     reset, last = node.create_client(Trigger, "pick_place/reset"), {}
+    put_back = node.create_client(Trigger, "cell/put_back")
 
     def changed(kind, value):
         events[f"{kind} {value}" if kind == "arm" else kind] += (
@@ -89,6 +90,8 @@ def play_the_lab(node, events):
         last[kind] = value
 
     def on_state(message):
+        if message.data == "idle" != last.get("arm"):
+            put_back.call_async(Trigger.Request())
         changed("arm", message.data)
         if message.data in LATCHED:
             reset.call_async(Trigger.Request())

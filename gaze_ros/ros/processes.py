@@ -58,7 +58,7 @@ class LocalGraph:
                 process.wait()
 
 
-_STARTER = "import sys; from gaze_ros.ros.nodes.{0} import main; sys.argv[0] = '{0}_node'; main()"
+_STARTER = "from gaze_ros.ros.executables import {}_node as run; run()"
 
 
 @contextmanager

@@ -54,14 +54,17 @@ class FaceDetector:
         return self.detect_with_scores(picture)[0]
 
     def detect_with_scores(self, picture: Picture, whole_pixels: int = 0) -> tuple[Array, Array]:
-        """The boxes, and dlib's score for each. For a part of a picture, give the whole's size."""
+        """The boxes, and dlib's score for each.
+
+        For a part of a picture, give the whole's size. A part costs at most a 720p picture.
+        """
         if self._config.detector == "hog" and picture.ndim == 3:
             picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         height, width = picture.shape[:2]
-        scale = self._config.detection_scale or automatic_scale(whole_pixels or height * width)
+        scale = self._config.detection_scale or automatic_scale(height * width, whole_pixels)
         if scale != 1:
             size = max(round(width * scale), 1), max(round(height * scale), 1)
-            method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+            method = cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR
             picture = cv2.resize(picture, size, interpolation=method)
         picture = np.ascontiguousarray(picture)
         if self._config.detector == "cnn":
@@ -75,8 +78,10 @@ class FaceDetector:
         return boxes[order], np.array(scores)[order]
 
 
-def automatic_scale(pixels: int) -> float:
-    """What a `detection_scale` of 0 means for a picture of this many pixels."""
+def automatic_scale(pixels: int, whole_pixels: int = 0) -> float:
+    """What a `detection_scale` of 0 means for a picture of this many pixels, or a part of one."""
+    if whole_pixels:
+        return float(min(automatic_scale(whole_pixels), (_CHEAP_PIXELS / pixels) ** 0.5))
     if pixels < _CHEAP_PIXELS:
         return float(min((_CHEAP_PIXELS / pixels) ** 0.5, 2))
     return float(min((_MOST_PIXELS / pixels) ** 0.5, 1))

@@ -91,6 +91,8 @@ def test_faults_and_stops_over_ros(watch):
     cell.process.send_signal(signal.SIGINT)
     cell.process.wait(20)
     assert cell.movement() < 3e-3
+    assert watch.call("cell/put_back").success
+    watch.until(lambda: BRICK.holds(object_of(cell.truth[-1].detections[2]).centre))
 
 
 def test_the_cell_refuses_what_the_real_controller_refuses(watch):

@@ -1,5 +1,7 @@
+import cv2
 import numpy as np
 import pytest
+from skimage.data import astronaut
 from support import CAMERA, looking
 
 from gaze_ros.vision.detector import FaceDetector
@@ -36,3 +38,12 @@ def test_a_still_noisy_picture_is_searched_only_now_and_then(studio):
     for stamp in (0.0, 0.4, 0.8, 3.1):
         assert len(search(studio.frame(looking(), stamp=stamp).rgb, stamp)[0]) == 1
     assert detector.pixels == 2 * CAMERA.width * CAMERA.height
+
+
+def test_a_large_picture_that_all_changes_is_searched_cheaply_and_then_in_full():
+    near, far = (cv2.resize(astronaut()[:256, 96:352], (side, side)) for side in (420, 200))
+    search, picture = FaceSearch(FaceDetector()), np.zeros((1080, 1920, 3), np.uint8)
+    search(picture, 0.0)
+    picture[:] = 100
+    picture[100:520, 100:520], picture[600:800, 1400:1600] = near, far
+    assert [len(search(picture, stamp)[0]) for stamp in (0.4, 3.1)] == [1, 2]

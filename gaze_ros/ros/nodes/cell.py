@@ -21,6 +21,7 @@ from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.markers import Drawing
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import run
+from gaze_ros.ros.services import offer
 from gaze_ros.sim.cell import layout
 from gaze_ros.sim.cell.franka import STEP_S, SimulatedFranka
 from gaze_ros.sim.cell.model import arm_assets, cell_spec
@@ -57,6 +58,7 @@ class CellNode(Node):
         self._truth = self.create_publisher(Detection3DArray, "cell/truth", 1)
         self._markers = self.create_publisher(MarkerArray, "cell/markers", 1)
         self.create_subscription(String, "cell/fault", self._on_fault, 10)
+        offer(self, "cell/put_back", self._put_back)
         self._cameras = None
         if config.cameras:
             lens = layout.face_camera(layout.DEMO_DISTANCE)[:3, 3]
@@ -88,6 +90,10 @@ class CellNode(Node):
         )
         if self._fault == "take":
             self._franka.put(self._config.wanted, layout.TABLE_CENTRE + (0.5, 0.5, 0.1))
+
+    def _put_back(self) -> None:
+        for thing in self._objects:
+            self._franka.put(thing.name, thing.centre)
 
     def _step(self) -> None:
         self._server.serve_cancellations()

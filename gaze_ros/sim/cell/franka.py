@@ -69,8 +69,10 @@ class SimulatedFranka:
         return rigid(body.xmat.reshape(3, 3), body.xpos)
 
     def put(self, name: str, position: Array) -> None:
-        """Move an object, as a person's hand might."""
-        self.data.joint(self.model.body(f"thing {name}").jntadr[0]).qpos[:3] = position
+        """Move an object and stand it as it began, as a person's hand might."""
+        joint = self.model.body(f"thing {name}").jntadr[0]
+        start, state = self.model.joint(joint).qposadr[0], self.data.joint(joint)
+        state.qpos[:], state.qvel[:] = [*position, *self.model.qpos0[start + 3 : start + 7]], 0
 
     def step(self) -> None:
         """Advance by STEP_S."""
