@@ -10,7 +10,7 @@ from vision_msgs.msg import Detection3D, Detection3DArray
 
 from gaze_ros.core.samples import Proposal
 from gaze_ros.ros.conversion import header_at
-from gaze_ros.ros.detections import proposal_message
+from gaze_ros.ros.detections import objects_message, proposal_message
 from gaze_ros.sim.cell import layout
 
 BRICK = layout.demo_objects()[2]
@@ -30,7 +30,13 @@ class Cell:
         self.truth = watch.listen(Detection3DArray, "cell/truth")
         self.orders = watch.node.create_publisher(Detection3D, "selection/confirmed", 10)
         self.faults = watch.node.create_publisher(String, "cell/fault", 10)
+        scene = watch.node.create_publisher(Detection3DArray, "scene/objects", 1)
+        self.scene = watch.node.create_timer(
+            0.2, lambda: scene.publish(objects_message(header_at(time.time(), "fr3_link0"), [SPOT]))
+        )
         watch.until(lambda: self.states and self.joints and self.orders.get_subscription_count())
+        watch.until(scene.get_subscription_count)
+        watch.wait(0.5)
         watch.until(lambda: watch.status("pick_place_node").get("level") in (b"\0", b"\1"))
 
     def order(self, age=0.0, name=None, item=BRICK):

@@ -25,12 +25,16 @@ class Buttons:
         """A stale press, as from a bag, does nothing unless it is safe `even_stale`."""
         self._node, self._actions, self._even_stale = node, actions, even_stale
         self._down: set[int] = set()
+        self.problem = ""
+        """Why the last press was ignored, or ""."""
         node.create_subscription(Joy, "joy", self._receive, qos_profile_sensor_data)
 
     def _receive(self, message: Joy) -> None:
         stamp = seconds(message.header)
-        if not self._even_stale and abs(now(self._node) - stamp) > _FRESH_S:
-            return
         earlier, self._down = self._down, {k for k, value in enumerate(message.buttons) if value}
         for button in (self._down - earlier) & self._actions.keys():
-            self._actions[button](stamp)
+            if self._even_stale or abs(now(self._node) - stamp) <= _FRESH_S:
+                self.problem = ""
+                self._actions[button](stamp)
+            else:
+                self.problem = "a press on `joy` was stale: stamp it, and check the clocks"

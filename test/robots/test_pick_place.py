@@ -194,7 +194,7 @@ def test_under_random_events_only_a_fresh_order_from_idle_moves_the_arm(seed):
                 stamp = franka.data.time - age
                 machine.order(
                     Proposal(id=name, stamp=stamp, item=CAN, probability=1, spot=SPOT, eyes=EYES),
-                    [],
+                    [CAN],
                 )
             elif event in ("stop", "reset"):
                 getattr(machine, event)()

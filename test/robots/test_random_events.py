@@ -88,12 +88,13 @@ def test_picks(template):
                 if event == "order":
                     machine.tick(now, measured(arm, now, event), EYES[None])
                     name, age = str(rng.randrange(6)), rng.choice([0, 0, 0, 5, -5])
-                    fresh = name not in used and not age and arm.width in (0, 0.08)
+                    scene = [ORDER.item] * (rng.random() < 0.9)
+                    fresh = name not in used and not age and bool(scene) and arm.width in (0, 0.08)
                     arm.may_move |= machine.state == "idle" and fresh
                     arm.halted &= machine.state != "idle"
                     arm.may_open = arm.may_move and machine.state == "idle"
                     used.add(name)
-                    machine.order(replace(ORDER, id=name, stamp=now - age), [])
+                    machine.order(replace(ORDER, id=name, stamp=now - age), scene)
                 elif event in ("stop", "reset", "release"):
                     arm.may_open = event == "release" and before == "idle"
                     getattr(machine, event)()

@@ -94,7 +94,7 @@ def test_inside(network, watch, studio, monkeypatch):
     popen = subprocess.Popen
 
     def on_its_host(command, **options):
-        host = next(address for name, address in HOST_OF.items() if f"nodes.{name} " in command[2])
+        host = next(address for name, address in HOST_OF.items() if f" {name}_node " in command[2])
         return popen([*network.enter[host], *command], **options)
 
     monkeypatch.setattr(subprocess, "Popen", on_its_host)

@@ -48,6 +48,10 @@ def test_nothing_moves_by_default(watch):
     cell.order()
     watch.until_said("pick_place_node", "dry run: planned brick")
     assert cell.movement() < 1e-3
+    cell.scene.cancel()
+    watch.wait(2.5)
+    cell.order()
+    watch.until_said("pick_place_node", "no scene is known")
 
 
 def test_faults_and_stops_over_ros(watch):
@@ -198,7 +202,8 @@ def test_a_replay_decides_alike_and_cannot_move_the_arm(watch, tmp_path):
     watch.until(lambda: len(decisions(proposals)) == 3, cup)
     joy.publish(Joy(header=header_at(time.time() - 60, ""), buttons=[1]))
     confirm.publish(String(data=orders[0].id))
-    watch.until_said("selection_node", "named no open proposal", cup)
+    assert "press" in watch.until_said("selection_node", "named no open proposal", cup)["message"]
+    joy.publish(Joy(header=header_at(time.time(), ""), buttons=[0]))
     watch.wait(0.5, cup)
     assert len(orders) == 1
     joy.publish(Joy(header=header_at(time.time(), ""), buttons=[1]))
@@ -213,6 +218,7 @@ def test_a_replay_decides_alike_and_cannot_move_the_arm(watch, tmp_path):
     expected = decisions(proposals), decisions(orders)[:2]
 
     cell = Cell(watch, motion=True)
+    cell.scene.cancel()
     proposals.clear()
     orders.clear()
     replay = wiring.pick_place(given | {"bag": str(tmp_path / "bag"), "record": ""})

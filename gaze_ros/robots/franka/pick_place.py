@@ -112,6 +112,8 @@ class PickPlace:
             raise InputError("a confirmation was stale: if it was live, check the machines' clocks")
         if self.state != IDLE:
             raise InputError(f"a confirmation came in the state `{self.state}`: confirm when idle")
+        if not things:
+            raise InputError("no scene is known, so no obstacle is: check `scene/objects`")
         if self.config.motion and (problem := self.staleness()):
             return self._latch("stale_state", problem)
         if self.config.motion and self._measured and self._measured.speed > _STILL:

@@ -145,6 +145,7 @@ class PickPlaceNode(LeanNode):
         summary = f"{machine.state}: {machine.detail}".removesuffix(": ")
         errors = [f"{summary}: call pick_place/reset to go on"] if machine.state in LATCHED else []
         warnings = [refusal] if abs(now(self) - when) < _REFUSAL_SHOWN_S else []
+        warnings.append(self._scene.input.fault)
         if self._config.motion:
             errors += [self._state.problem or machine.staleness(), self._driver.missing()]
             if machine.runs_on:

@@ -69,7 +69,9 @@ class SelectionNode(LeanNode):
             self.create_subscription(IdsList, RECORDED_OPERATOR, self._on_recorded_operator, 10)
         offer(self, "selection/claim", self._selector.control.claim)
         offer(self, "selection/release", self._selector.control.release)
-        Buttons(self, {config.confirm_button: self._on_press, config.claim_button: self._on_claim})
+        self._buttons = Buttons(
+            self, {config.confirm_button: self._on_press, config.claim_button: self._on_claim}
+        )
         every(self, _SHOW_EVERY_S, self._show)
         Health(self, self._report)
         self._announce(always=True)
@@ -152,6 +154,7 @@ class SelectionNode(LeanNode):
     def _report(self) -> Report:
         selector, (when, refusal) = self._selector, self._refusal
         warnings = [refusal] if abs(now(self) - when) < _REFUSAL_SHOWN_S else []
+        warnings.append(self._buttons.problem)
         if selector.ray and (
             pair := selector.targets.confusable(selector.ray.origin, selector.ray.sigma)
         ):
