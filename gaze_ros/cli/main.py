@@ -12,6 +12,7 @@ from gaze_ros.core.errors import GazeRosError, InputError
 
 _COMMANDS = {
     "track": "Write the gaze rays of a picture, folder, video, camera or bag.",
+    "export": "Write the gaze rays that a recording holds as a CSV.",
     "xr": "Estimate gaze from a headset's head, hands and objects.",
     "demo": "Run the ROS nodes on a simulation or your own input, and show the result.",
     "doctor": "Check the weights, the camera, the arm and Pepper, and say what to mend.",

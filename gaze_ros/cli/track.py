@@ -1,8 +1,6 @@
 """`gaze-ros track`."""
 
-import csv
 import logging
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -12,21 +10,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gaze_ros.cli.options import add_input, add_settings, check_outputs, open_input, settings_from
+from gaze_ros.cli.ray_table import writing_rays
 from gaze_ros.core.errors import DeviceError, InputError
-from gaze_ros.core.files import replacing
 from gaze_ros.core.profile import Profile
 from gaze_ros.core.samples import GazeRay
-from gaze_ros.core.tables import as_text
 from gaze_ros.vision.drawing import annotated
 from gaze_ros.vision.sources.choose import Intrinsics
 from gaze_ros.vision.sources.frame import Frame
 from gaze_ros.vision.stream import tracked, waiting_tracker
 from gaze_ros.vision.tracker import GazeTracker, ScheduledTrackerConfig
 
-COLUMNS = (
-    *("source", "frame", "time_s", "face", "origin_x", "origin_y", "origin_z"),
-    *("dir_x", "dir_y", "dir_z", "sigma_deg", "valid", "depth_source"),
-)
 Results = Iterator[tuple[Frame, list[GazeRay]]]
 
 
@@ -55,32 +48,22 @@ def run(arguments: Namespace) -> None:
         results = _with_profile(results, tracker, profile, arguments.face)
     failure = None
     with ExitStack() as outputs:
-        table, add_picture = sys.stdout, None
-        if arguments.csv:
-            scratch = outputs.enter_context(replacing(arguments.csv))
-            table = outputs.enter_context(
-                scratch.open("w", newline="", encoding="utf-8", errors="surrogateescape")
-            )
+        table, add_picture = outputs.enter_context(writing_rays(arguments.csv)), None
         if arguments.video:
             from gaze_ros.vision.video_file import writing_video
 
             add_picture = outputs.enter_context(writing_video(arguments.video))
-        rows, started = csv.writer(table, lineterminator="\n"), False
         hide_bar = None if arguments.csv or not sys.stdout.isatty() else True
         try:
             for frame, rays in tqdm(results, total=source.count, unit="frame", disable=hide_bar):
-                if not started:
-                    rows.writerow(COLUMNS)
-                    started = True
-                rows.writerows(_row(frame, ray) for ray in rays)
-                table.flush()
+                table.add(frame.source, frame.index, rays)
                 if add_picture:
                     add_picture(annotated(frame.rgb, tracker.camera, rays), frame.stamp)
-            if not started:
+            if not table.started:
                 raise InputError(f"{arguments.input} has no frames: record it again")
         except (KeyboardInterrupt, DeviceError) as error:
             # A live run cannot be repeated, so what it gathered is kept.
-            if not (source.live and started):
+            if not (source.live and table.started):
                 raise
             failure = error
     if isinstance(failure, DeviceError):
@@ -107,17 +90,3 @@ def _with_profile(
         yield frame, rays
     if face_id and not given:
         raise InputError(f"nobody had the id {face_id}: run without --profile to see the ids")
-
-
-def _row(frame: Frame, ray: GazeRay) -> list[object]:
-    return [
-        as_text(frame.source),
-        frame.index,
-        f"{frame.stamp:.6f}",
-        ray.id,
-        *(f"{value:.4f}" for value in ray.origin),
-        *(f"{value:.6f}" for value in ray.direction),
-        f"{math.degrees(ray.sigma):.2f}",
-        int(ray.valid),
-        ray.depth_source,
-    ]

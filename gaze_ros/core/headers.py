@@ -2,6 +2,12 @@
 
 from typing import Any
 
+from gaze_ros.core.arrays import Array
+from gaze_ros.core.transforms import from_pose
+
+FURTHEST = 1e4
+"""A position beyond this is garbage."""
+
 
 def nanoseconds(header: Any) -> int:
     """A header's stamp."""
@@ -17,3 +23,8 @@ def pose_numbers(position: Any, orientation: Any) -> tuple[float, ...]:
     """x, y, z, qx, qy, qz, qw."""
     p, q = position, orientation
     return p.x, p.y, p.z, q.x, q.y, q.z, q.w
+
+
+def transform_of(pose: Any) -> Array:
+    """A geometry_msgs/Pose as a 4x4 transform."""
+    return from_pose(pose_numbers(pose.position, pose.orientation))

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -16,7 +17,7 @@ from gaze_ros.vision.lifting import check_depth
 from gaze_ros.vision.sources import messages
 from gaze_ros.vision.sources.frame import Frame
 
-_FROZEN_FRAMES = 150
+_FROZEN_FRAMES, _RECENT_FRAMES = 150, 300
 
 
 class CameraInput:
@@ -36,6 +37,7 @@ class CameraInput:
         self._depths: deque[tuple[float, Array]] = deque(maxlen=3)
         self._depth_fault, self.frames = "", 0
         self._stamp, self._sample, self._repeats = 0.0, b"", 0
+        self._steps: deque[float] = deque(maxlen=_RECENT_FRAMES)
         # In this order, since the executor serves subscriptions in the order of their making.
         self._info = Input(
             node, CameraInfo, messages.INFO_TOPIC, self._on_info, config, "calibrate the camera"
@@ -45,6 +47,14 @@ class CameraInput:
         )
         self._colour = picture_input(
             node, messages.COLOUR_TOPIC, self._on_colour, config, START_A_CAMERA
+        )
+
+    @property
+    def dropped_share(self) -> float:
+        """Of recent pictures, by gaps in their stamps. A steady loss shows only in the rate."""
+        steps = np.array(self._steps or [1.0])
+        return float(
+            1 - len(steps) / np.maximum(np.round(steps / np.quantile(steps, 0.2)), 1).sum()
         )
 
     def errors(self) -> list[str]:
@@ -73,6 +83,8 @@ class CameraInput:
         picture, stamp = messages.picture_of(message), seconds(message.header)
         if stamp and stamp == self._stamp:
             raise InputError("its stamps stand still: the camera has frozen, so restart its driver")
+        if 0 < stamp - self._stamp < 1:
+            self._steps.append(stamp - self._stamp)
         self._stamp, sample = stamp, picture[::37, ::41].tobytes()
         self._repeats, self._sample = (self._repeats + 1) * (sample == self._sample), sample
         if self._camera is None:

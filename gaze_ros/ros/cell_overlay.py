@@ -7,9 +7,9 @@ import numpy as np
 from visualization_msgs.msg import Marker, MarkerArray
 
 from gaze_ros.core.arrays import Array, Picture
+from gaze_ros.core.headers import transform_of
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import inverse, moved
-from gaze_ros.ros.frames import transform_of
 from gaze_ros.sim.cell import layout
 from gaze_ros.vision.drawing import VALID_RGB, caption
 

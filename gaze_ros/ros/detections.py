@@ -1,4 +1,4 @@
-"""Rays, objects and proposals as vision_msgs/Detection3D: see docs/picking.md."""
+"""Objects and proposals as vision_msgs/Detection3D: see docs/picking.md."""
 
 import math
 from collections import Counter
@@ -12,47 +12,16 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
-from gaze_ros.core.headers import seconds
-from gaze_ros.core.samples import ROLES, SHAPES, SIGMA_IN_DEVIATIONS, GazeRay, Proposal, SceneObject
+from gaze_ros.core.headers import FURTHEST, seconds, transform_of
+from gaze_ros.core.samples import ROLES, SHAPES, Proposal, SceneObject
 from gaze_ros.core.transforms import moved, rigid
 from gaze_ros.intent.scene import MOST_OBJECTS
 from gaze_ros.intent.selection import Selector
 from gaze_ros.ros.conversion import pose_message
-from gaze_ros.ros.frames import transform_of
 
-_MOST_PEOPLE, _LARGEST, _FURTHEST = 100, 5.0, 1e4
+_LARGEST = 5.0
 _MOST_CANDIDATES = 30
 _TEXT_DEFAULTS = {"shape": "box", "role": "object", "place": ""}
-
-
-def rays_of(message: Detection3DArray, target_from_frame: Array) -> list[GazeRay]:
-    """The inverse of `rays_message`, in another frame."""
-    if len({entry.id for entry in message.detections}) != len(message.detections):
-        raise InputError("two rays have one id: give each person their own")
-    if len(message.detections) > _MOST_PEOPLE:
-        raise InputError(f"there are over {_MOST_PEOPLE} rays: fix their publisher")
-    rays = []
-    for entry in message.detections:
-        if not entry.results or not entry.id:
-            raise InputError("a ray has no id or no results: see docs/ros.md")
-        result = entry.results[0]
-        pose, variance = (
-            target_from_frame @ transform_of(result.pose.pose),
-            result.pose.covariance[21],
-        )
-        if not (0 <= variance < 10 and np.abs(pose[:3, 3]).max() < _FURTHEST):
-            raise InputError("a ray's origin or covariance is absurd: fix its publisher")
-        ray = GazeRay(
-            id=entry.id,
-            stamp=seconds(message.header),
-            origin=pose[:3, 3],
-            direction=pose[:3, 2],
-            raw_direction=pose[:3, 2],
-            sigma=math.sqrt(variance) * SIGMA_IN_DEVIATIONS,
-            valid=result.hypothesis.score > 0,
-        )
-        rays.append(ray)
-    return rays
 
 
 def object_message(header: Header, thing: SceneObject, score: float = 1.0) -> Detection3D:
@@ -79,7 +48,7 @@ def object_of(message: Detection3D) -> SceneObject:
     name, given = message.id or (labels[0] if labels else "") or "object", _attributes(labels)
     size = np.array([message.bbox.size.x, message.bbox.size.y, message.bbox.size.z])
     pose, text = transform_of(message.bbox.center), _TEXT_DEFAULTS | given
-    if not (size.min() > 0 and size.max() <= _LARGEST and np.abs(pose).max() < _FURTHEST):
+    if not (size.min() > 0 and size.max() <= _LARGEST and np.abs(pose).max() < FURTHEST):
         raise InputError(f"{name} has the size {size}, or is far away: fill in its bbox, in metres")
     try:
         width = float(given.get("grasp_width", 0))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from geometry_msgs.msg import Pose, TransformStamped
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
@@ -12,7 +12,7 @@ from tf2_msgs.msg import TFMessage
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.headers import pose_numbers, seconds
-from gaze_ros.core.transforms import TransformTree, from_pose
+from gaze_ros.core.transforms import TransformTree
 from gaze_ros.ros.conversion import quaternion_message
 
 STATIC_TF = "/tf_static"
@@ -45,11 +45,6 @@ def add_links(tree: TransformTree, links: Iterable[TransformStamped], *, fixed: 
         pose = pose_numbers(link.transform.translation, link.transform.rotation)
         with suppress(InputError):
             tree.add(*names, pose, None if fixed else seconds(link.header))
-
-
-def transform_of(pose: Pose) -> Array:
-    """A pose as a 4x4 transform."""
-    return from_pose(pose_numbers(pose.position, pose.orientation))
 
 
 def link_message(header: Header, child: str, parent_from_child: Array) -> TransformStamped:

@@ -13,8 +13,8 @@ from gaze_ros.core.arrays import Array, Picture
 from gaze_ros.core.camera import Camera
 from gaze_ros.core.errors import DeviceError
 from gaze_ros.core.geometry import angle_between
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.core.samples import GazeRay
-from gaze_ros.ros.detections import rays_of
 from gaze_ros.ros.headset import OBJECT_SIDE, write_headset_bag
 from gaze_ros.ros.processes import local_graph
 from gaze_ros.ros.wiring import XR, defaults, xr

@@ -25,6 +25,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.bags import reading
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.core.resources import CONFIG
 from gaze_ros.core.samples import GazeRay, Proposal
 from gaze_ros.core.transforms import rigid
@@ -37,7 +38,7 @@ from gaze_ros.ros.conversion import (
     info_message,
     rays_message,
 )
-from gaze_ros.ros.detections import object_message, objects_message, proposal_message, rays_of
+from gaze_ros.ros.detections import object_message, objects_message, proposal_message
 from gaze_ros.ros.frames import link_message
 from gaze_ros.sim.cell import layout
 

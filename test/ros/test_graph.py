@@ -14,7 +14,7 @@ from realsense_recording import write_recording
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
-from support import CAMERA, degrees_between, looking
+from support import CAMERA, degrees_between, looking, read_csv, vector
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
@@ -75,7 +75,9 @@ class FakeDriver:
         self._colour.publish(picture)
 
 
-def test_a_replayed_bag_gives_the_true_rays_and_their_recording_replays(watch, studio, tmp_path):
+def test_a_replayed_bag_gives_the_true_rays_and_their_recording_replays(
+    watch, studio, tmp_path, cli
+):
     scene = studio.frame(*PEOPLE, depth=True)
     write_camera_bag(tmp_path / "in", (replace(scene, stamp=100 + k / 10) for k in range(30)))
     rays, frames = watch.listen(Detection3DArray, "gaze/rays"), watch.listen(TFMessage, "/tf")
@@ -120,6 +122,17 @@ def test_a_replayed_bag_gives_the_true_rays_and_their_recording_replays(watch, s
     watch.start("player", input=tmp_path / "out", speed=0.5)
     replayed = watch.until(lambda: [m for m in rays if len(m.detections) == 2])[0]
     assert replayed == live[nanoseconds(replayed.header)]
+
+    assert cli("export", tmp_path / "out", "--csv", tmp_path / "rays.csv").status == 0
+    rows = read_csv(tmp_path / "rays.csv")
+    assert len(rows) == sum(len(message.detections) for message in recorded)
+    for detection, truth in zip(ordered, PEOPLE, strict=True):
+        last = [row for row in rows if row["face"] == detection.id][-1]
+        assert degrees_between(vector(last, "dir"), truth.gaze) < 8
+        assert_allclose(vector(last, "origin"), truth.position, atol=0.02)
+    assert cli("export", tmp_path / "in").refused("use `track`")
+    assert cli("export", tmp_path / "out", "--topic", "objects").refused("no rays")
+    assert cli("export", tmp_path / "missing").refused("missing")
 
 
 def test_diagnostics_name_each_fault_and_the_node_recovers(watch, studio):
@@ -241,3 +254,15 @@ def test_the_demo_draws_a_ray_on_the_portrait(cli, tmp_path):
     rows, columns = np.nonzero(green > red + 150)
     assert len(rows) > 300 and rows.max() < 320 and 450 < np.median(columns) < 750
     assert cli("demo", "--input", "absent.mp4", "--output", tmp_path / "demo.png").refused("absent")
+
+
+def test_dropped_pictures_are_counted(watch):
+    watch.start("gaze")
+    driver = FakeDriver(watch, np.zeros((SMALL.height, SMALL.width, 3), np.uint8))
+
+    def one_in_four_lost():
+        driver._frames += driver._frames % 4 == 3
+        driver()
+
+    watch.until(lambda: int(watch.status("gaze_node").get("frames", 0)) > 40, one_in_four_lost)
+    assert 0.2 < float(watch.status("gaze_node")["dropped_share"]) < 0.5

@@ -11,8 +11,8 @@ from support import degrees_between, read_csv, vector
 from vision_msgs.msg import Detection3D, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.ros import wiring
-from gaze_ros.ros.detections import rays_of
 from gaze_ros.ros.headset import KINDS, WORLD_FRAME, headset_messages, write_headset_bag
 from gaze_ros.sim.wearer import simulated_recording
 from gaze_ros.xr.motion import STREAMS

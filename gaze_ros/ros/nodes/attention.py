@@ -12,12 +12,12 @@ from vision_msgs.msg import Detection3DArray
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.config import setting
 from gaze_ros.core.headers import seconds
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.core.transforms import inverse, moved, rigid
 from gaze_ros.intent.engagement import Engagement, EngagementConfig, Glimpse
 from gaze_ros.intent.eye_contact import FACE_RADIUS, contact_with
 from gaze_ros.robots.pepper.head import FACE, HEAD_FRAME, HEAD_FROM_CAMERA, TORSO_FRAME
 from gaze_ros.ros.conversion import header_at, point_message
-from gaze_ros.ros.detections import rays_of
 from gaze_ros.ros.frames import Frames
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input, InputConfig

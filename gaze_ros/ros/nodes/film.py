@@ -17,10 +17,10 @@ from gaze_ros.core.arrays import Picture
 from gaze_ros.core.config import Config, setting
 from gaze_ros.core.errors import DeviceError
 from gaze_ros.core.headers import seconds
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.robots.franka.states import LATCHED
 from gaze_ros.ros.arm_state import ArmState
 from gaze_ros.ros.cell_overlay import overlaid
-from gaze_ros.ros.detections import rays_of
 from gaze_ros.ros.health import every
 from gaze_ros.ros.parameters import declare_config
 from gaze_ros.ros.running import Finished, run

@@ -111,6 +111,7 @@ class GazeNode(LeanNode):
         ages = [1000 * age for _, age in self._timings] or [np.nan]
         values = {
             "frames": self._camera.frames,
+            "dropped_share": f"{self._camera.dropped_share:.2f}",
             "rate_hz": sum(when > second_ago for when, _ in self._timings),
             "frame_age_p50_ms": f"{np.percentile(ages, 50):.1f}",
             "frame_age_p99_ms": f"{np.percentile(ages, 99):.1f}",

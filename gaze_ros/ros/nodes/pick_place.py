@@ -13,13 +13,14 @@ from visualization_msgs.msg import MarkerArray
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import GazeRosError, InputError
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.robots.franka.arm import Arm
 from gaze_ros.robots.franka.pick_place import PickPlace, PickPlaceConfig
 from gaze_ros.robots.franka.states import IDLE, LATCHED, STEPS
 from gaze_ros.ros import arm_state
 from gaze_ros.ros.buttons import Buttons
 from gaze_ros.ros.conversion import header_at
-from gaze_ros.ros.detections import object_message, proposal_of, rays_of
+from gaze_ros.ros.detections import object_message, proposal_of
 from gaze_ros.ros.frames import Frames
 from gaze_ros.ros.franka import FrankaDriver, FrankaState
 from gaze_ros.ros.health import Health, Report, every

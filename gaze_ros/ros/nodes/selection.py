@@ -14,6 +14,7 @@ from visualization_msgs.msg import MarkerArray
 from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.headers import seconds
+from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.core.samples import GazeRay, Proposal
 from gaze_ros.intent.selection import SelectionConfig, Selector
 from gaze_ros.robots.franka.states import IDLE
@@ -21,7 +22,7 @@ from gaze_ros.ros.arm_state import ArmState
 from gaze_ros.ros.bags import RECORDED_OPERATOR
 from gaze_ros.ros.buttons import Buttons
 from gaze_ros.ros.conversion import header_at
-from gaze_ros.ros.detections import candidates_message, proposal_message, rays_of
+from gaze_ros.ros.detections import candidates_message, proposal_message
 from gaze_ros.ros.frames import NEWEST_LATCHED, Frames
 from gaze_ros.ros.health import Health, Report, every
 from gaze_ros.ros.inputs import Input

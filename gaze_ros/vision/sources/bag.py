@@ -55,7 +55,10 @@ def open_bag(path: Path, topic: str = "") -> Source:
     if topic and types.get(topic) not in _PICTURE_TYPES:
         raise InputError(f"{path} has no pictures on {topic}: name one topic of {candidates}")
     if not topic and not candidates:
-        raise InputError(f"{path} has no pictures: record the camera too (record_images:=true)")
+        raise InputError(
+            f"{path} has no pictures: record the camera too (record_images:=true), or read its "
+            "rays with `gaze-ros export`"
+        )
     if not topic and len(candidates) > 1:
         raise InputError(f"{path} has several cameras: name one topic of {candidates}")
     topic = topic or candidates[0]
