@@ -3,6 +3,7 @@
 import math
 import resource
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,6 +48,12 @@ def valid(messages):
     return [ray for message in messages for ray in rays_of(message, np.eye(4)) if ray.valid]
 
 
+def open_files(pid):
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # A live process closes files as they are listed.
+            yield descriptor.readlink().name
+
+
 def test_perception_recovers_from_each_camera_fault_and_crash(watch, studio, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nodes = {name: watch.start(name) for name in ("gaze", "face_detector")}
@@ -77,9 +84,8 @@ def test_perception_recovers_from_each_camera_fault_and_crash(watch, studio, tmp
         recovers()
     assert degrees_between([ray.direction for ray in valid(rays)], PERSON.gaze).max() < 10
     assert not list(tmp_path.iterdir())
-    sockets = {
-        fd.readlink().name for p in nodes.values() for fd in Path(f"/proc/{p.pid}/fd").iterdir()
-    }
+    sockets = {name for process in nodes.values() for name in open_files(process.pid)}
+    assert any(name.startswith("socket:") for name in sockets)
     tcp = [line.split()[9] for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
     assert not sockets & {f"socket:[{inode}]" for inode in tcp}
 
