@@ -15,10 +15,10 @@ from gaze_ros.core.samples import GazeRay
 FACE_RADIUS = 0.07
 
 # Standard deviations, as shares of the cone, and the steradians over which other looks spread.
-_ACROSS_SIGMAS, _UP_SIGMAS, _ELSEWHERE_SR = 0.45, 0.6, 0.5
+_ACROSS_SIGMAS, _UP_SIGMAS, _ELSEWHERE_SR = 0.45, 0.64, 0.5
 # Looks down, as at a phone, are common and are read too small, so the window sits a little high.
-_WINDOW_RISE = math.radians(2.5)
-_SIGMA_RANGE = math.radians(3), math.radians(8)
+_WINDOW_RISE = math.radians(1.5)
+_SIGMA_RANGE = math.radians(3), math.radians(7)
 
 # The same for one picture, set on real people who look at a lens or just beside it.
 _LENS_ACROSS, _PER_HEAD_YAW, _LENS_UP = math.radians(2.2), 0.18, math.radians(6)
