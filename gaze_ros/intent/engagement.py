@@ -14,6 +14,7 @@ _SAME_PLACE = 0.3
 _LONGEST_DOUBT_S = 0.15
 _LONGEST_STEP_S = 0.5
 _MOST_UNSURE = 0.3
+_SACCADE = math.radians(12)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,8 @@ class Glimpse:
     eyes: Array
     contact: float | None
     """The probability of eye contact. None while the eyes are shut or hidden."""
+    miss: tuple[float, float] = (0.0, 0.0)
+    """The angles, sideways and down, from the robot's face to the ray."""
 
 
 @dataclass(eq=False)
@@ -74,6 +77,9 @@ class Visitor:
     doubted_since: float | None = None
     unsure: float = 0.0
     """How much of the present look was too doubtful to have started it."""
+    mean_miss: tuple[float, ...] = (0.0, 0.0)
+    misses: int = 0
+    """How many frames of the present look that mean is of."""
     rests_until: float = -math.inf
 
     @property
@@ -102,7 +108,7 @@ class Engagement:
             if stamp - visitor.seen > _LONGEST_STEP_S:
                 visitor.looking_since = None
             visitor.face, visitor.eyes, visitor.seen = glimpse.face, glimpse.eyes, stamp
-            self._watch(visitor, stamp, glimpse.contact)
+            self._watch(visitor, stamp, self._fixated(visitor, glimpse))
         ready = [
             visitor
             for visitor in self.visitors
@@ -142,6 +148,22 @@ class Engagement:
                 visitor := Visitor(glimpse.face, glimpse.face, glimpse.eyes, stamp, stamp)
             )
         return visitor
+
+    def _fixated(self, visitor: Visitor, glimpse: Glimpse) -> float | None:
+        """A look is one fixation, since a bias can put two in the window, one after the other."""
+        contact = glimpse.contact
+        if contact is None or contact < self.config.end_below or visitor is self.served:
+            return contact
+        if visitor.looking_since is None:
+            visitor.misses = 0
+        elif math.dist(glimpse.miss, visitor.mean_miss) > _SACCADE:
+            return 0.0
+        visitor.misses += 1
+        visitor.mean_miss = tuple(
+            mean + (new - mean) / visitor.misses
+            for mean, new in zip(visitor.mean_miss, glimpse.miss, strict=True)
+        )
+        return contact
 
     def _watch(self, visitor: Visitor, stamp: float, contact: float | None) -> None:
         config, looking = self.config, visitor.looking_since is not None

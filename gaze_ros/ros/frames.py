@@ -8,6 +8,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection3DArray
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.errors import InputError
@@ -36,6 +37,15 @@ class Frames:
     def from_header(self, header: Header) -> Array:
         """The transform from a message's frame, at its stamp."""
         return self.tree.lookup(self.frame, header.frame_id.lstrip("/"), seconds(header))
+
+    def facings(self, rays: Detection3DArray, target_from_sensor: Array) -> dict[str, Array]:
+        """The direction of each head that has a REP-155 face frame, by id."""
+        sensor, stamp, facings = rays.header.frame_id.lstrip("/"), seconds(rays.header), {}
+        for ray in rays.detections:
+            with suppress(InputError):
+                face = target_from_sensor @ self.tree.lookup(sensor, f"face_{ray.id}", stamp)
+                facings[ray.id] = face[:3, 0]
+        return facings
 
 
 def add_links(tree: TransformTree, links: Iterable[TransformStamped], *, fixed: bool) -> None:

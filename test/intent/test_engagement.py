@@ -7,7 +7,7 @@ from gaze_ros.core.geometry import unit
 from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import about_z
 from gaze_ros.intent.engagement import Engagement, EngagementConfig, Glimpse, Level
-from gaze_ros.intent.eye_contact import contact_with
+from gaze_ros.intent.eye_contact import glimpse_of
 
 HERE, THERE = np.array([1.0, 0, 0]), np.array([1.0, 0.8, 0])
 LOOK, AWAY, BLINK = 0.95, 0.0, None
@@ -42,10 +42,10 @@ def test_contact_is_the_face_and_not_the_tablet_from_any_side(seed):
     rng = np.random.default_rng(seed)
     turn, face = about_z(rng.uniform(0, 7)), rng.normal(size=3)
 
-    def contact(aside, up, **more):
-        return contact_with(
-            ray(face + turn @ HERE, face + turn @ (0, aside, up), **more), face, 0.1
-        )
+    def contact(aside, up, head_up=None, **more):
+        facing = None if head_up is None else turn @ unit([-1, 0, head_up])
+        look = ray(face + turn @ HERE, face + turn @ (0, aside, up), **more)
+        return glimpse_of(look, face, 0.1, facing).contact
 
     assert contact(0, 0) > 0.9 and contact(0.05, -0.05) > 0.7
     assert contact(0, -0.35) < 0.1 and contact(0.3, 0) < 0.05
@@ -53,7 +53,24 @@ def test_contact_is_the_face_and_not_the_tablet_from_any_side(seed):
         0, 0.15
     )
     assert contact(0.4, 0, sigma_deg=19) < 0.1 and contact(0, 0, valid=False) is None
-    assert contact_with(ray(face + HERE, face + 2 * HERE), face, 0.1) < 1e-6
+    assert glimpse_of(ray(face + HERE, face + 2 * HERE), face, 0.1).contact < 1e-6
+    for up in (0.22, -0.15):
+        assert contact(0, up, head_up=1.5 * up) < 0.5 < contact(0, up, head_up=0) == contact(0, up)
+    assert min(contact(0, 0, head_up) for head_up in (-3, 3)) > 0.8
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_two_fixations_at_opposite_edges_of_the_face_are_two_looks(rate):
+    def engaged_at(later_up):
+        engagement = Engagement()
+        for frame in range(4 * rate):
+            look = ray(HERE, (0, 0, -0.1 if frame < rate else later_up))
+            engagement.update(frame / rate, [glimpse_of(look, np.zeros(3), 0.1)])
+            if engagement.served:
+                return frame / rate
+
+    assert engaged_at(0) == pytest.approx(1.5, abs=0.1)
+    assert 2.5 <= engaged_at(0.16) < 2.9
 
 
 @pytest.mark.parametrize("rate", [10, 30])

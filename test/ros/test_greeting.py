@@ -158,6 +158,28 @@ def test_a_bag_of_peppers_own_camera_on_its_turning_head(watch, studio, tmp_path
     assert said[0].data.startswith("Hello") and 101.4 <= changes(engaged)[0][0] < 103
 
 
+def test_a_raised_head_tells_a_look_above_the_camera_from_one_into_it(watch):
+    watch.start("attention", head_frame="camera")
+    rays = watch.node.create_publisher(Detection3DArray, "gaze/rays", 10)
+    tf = watch.node.create_publisher(TFMessage, "/tf", 10)
+    eyes, aim = np.array([0, 0, 1.0]), unit([0, -0.22, -1])
+    ray = GazeRay(
+        id="a", stamp=0, origin=eyes, direction=aim, raw_direction=aim, sigma=0.11, valid=True
+    )
+
+    def look(head_rise):
+        header, ahead = header_at(time.time(), "optical"), unit([0, -head_rise, -1])
+        axes = np.column_stack([ahead, (1, 0, 0), np.cross(ahead, (1, 0, 0))])
+        tf.publish(TFMessage(transforms=[link_message(header, "face_a", rigid(axes, eyes))]))
+        rays.publish(rays_message(header, [ray]))
+
+    def contact():
+        return float(watch.status("attention_node").get("contact", "").removeprefix("a:") or "nan")
+
+    watch.until(lambda: contact() < 0.3, lambda: look(0.35))
+    watch.until(lambda: contact() > 0.5, lambda: look(0))
+
+
 def test_the_drivers_topics_serve_too_and_stale_engagement_does_nothing(watch):
     node = watch.start("pepper", via="topics")
     speech = watch.listen(String, "/speech")

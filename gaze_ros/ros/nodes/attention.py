@@ -1,6 +1,6 @@
 """attention_node: rays in; eye contact and engagement with the robot out."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from gaze_ros.core.config import setting
 from gaze_ros.core.headers import seconds
 from gaze_ros.core.ray_messages import rays_of
 from gaze_ros.core.transforms import inverse, moved, rigid
-from gaze_ros.intent.engagement import Engagement, EngagementConfig, Glimpse
-from gaze_ros.intent.eye_contact import FACE_RADIUS, contact_with
+from gaze_ros.intent.engagement import Engagement, EngagementConfig
+from gaze_ros.intent.eye_contact import FACE_RADIUS, glimpse_of
 from gaze_ros.robots.pepper.head import FACE, HEAD_FRAME, HEAD_FROM_CAMERA, TORSO_FRAME
 from gaze_ros.ros.conversion import header_at, point_message
 from gaze_ros.ros.frames import Frames
@@ -61,12 +61,13 @@ class AttentionNode(LeanNode):
         header, stamp = message.header, seconds(message.header)
         check_fresh(self, stamp, _RAYS_FRESH_S)
         room_from_head, head_from_sensor = self._locate(header)
-        face, radius = self._face, self._config.face_radius
+        facings = self._frames.facings(message, head_from_sensor)
         glimpses = [
-            Glimpse(ray.id, moved(room_from_head, ray.origin), contact_with(ray, face, radius))
+            glimpse_of(ray, self._face, self._config.face_radius, facings.get(ray.id))
             for ray in rays_of(message, head_from_sensor)
         ]
-        self._engagement.update(stamp, glimpses)
+        in_room = [replace(seen, eyes=moved(room_from_head, seen.eyes)) for seen in glimpses]
+        self._engagement.update(stamp, in_room)
         self._stamp, served = stamp, self._engagement.served
         self._announce(header)
         if served and served.seen == stamp:

@@ -1,8 +1,7 @@
 """selection_node: rays and objects in; probabilities, proposals and orders out."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 
@@ -15,7 +14,7 @@ from gaze_ros.core.config import setting
 from gaze_ros.core.errors import InputError
 from gaze_ros.core.headers import seconds
 from gaze_ros.core.ray_messages import rays_of
-from gaze_ros.core.samples import GazeRay, Proposal
+from gaze_ros.core.samples import Proposal
 from gaze_ros.intent.selection import SelectionConfig, Selector
 from gaze_ros.robots.franka.states import IDLE
 from gaze_ros.ros.arm_state import ArmState
@@ -83,22 +82,16 @@ class SelectionNode(LeanNode):
         base_from_sensor = self._frames.from_header(message.header)
         rays, self._stamp = rays_of(message, base_from_sensor), stamp
         self._selector.paused = self._arm.name != IDLE
+        nods = self._config.hands_free == "nod"
+        heads = self._frames.facings(message, base_from_sensor) if nods else {}
         order = self._selector.update(
             stamp,
             rays,
             self._scene.at(stamp),
             lens=base_from_sensor[:3, 3],
-            head_pitches=self._head_pitches(rays) if self._config.hands_free == "nod" else None,
+            head_pitches={who: math.atan2(z, math.hypot(x, y)) for who, (x, y, z) in heads.items()},
         )
         self._announce(order)
-
-    def _head_pitches(self, rays: Sequence[GazeRay]) -> dict[str, float]:
-        pitches = {}
-        for ray in rays:
-            with suppress(InputError):
-                face = self._frames.tree.lookup(self._frames.frame, f"face_{ray.id}", ray.stamp)
-                pitches[ray.id] = math.atan2(face[2, 0], math.hypot(*face[:2, 0]))
-        return pitches
 
     def _on_confirm(self, message: String) -> None:
         self._attempt(partial(self._selector.confirm, self._time(), message.data.strip()))

@@ -11,9 +11,10 @@ import numpy as np
 
 from gaze_ros.core.arrays import Array
 from gaze_ros.core.geometry import direction_from_angles
+from gaze_ros.core.samples import GazeRay
 from gaze_ros.core.transforms import about_z
 from gaze_ros.intent.engagement import Engagement, EngagementConfig, Glimpse
-from gaze_ros.intent.eye_contact import FACE_RADIUS, contact_with
+from gaze_ros.intent.eye_contact import FACE_RADIUS, glimpse_of
 from gaze_ros.robots.pepper.head import FACE, HEAD_FROM_CAMERA
 from gaze_ros.sim.actor import Actor
 from gaze_ros.sim.cell.layout import aimed
@@ -112,8 +113,12 @@ class Meeting:
         for _ in range(round(seconds * self._rate)):
             self.stamp += 1 / self._rate
             seen = self._sight.see(self._actor.step(1 / self._rate), self.stamp)
-            rays = [ray.in_frame(self._sight.base_from_camera) for ray in seen]
-            yield [Glimpse(r.id, r.origin, contact_with(r, _FACE, FACE_RADIUS)) for r in rays]
+            yield list(map(self._glimpse, seen))
+
+    def _glimpse(self, ray: GazeRay) -> Glimpse:
+        pose = self._sight.base_from_camera
+        facing = -pose[:3, :3] @ ray.face.camera_from_head[:, 2] if ray.face else None
+        return glimpse_of(ray.in_frame(pose), _FACE, FACE_RADIUS, facing)
 
 
 def _delays(setting: Encounters, person: int) -> Sequence[float | None]:
