@@ -14,7 +14,7 @@ _SAME_PLACE = 0.3
 _LONGEST_DOUBT_S = 0.15
 _LONGEST_STEP_S = 0.5
 _MOST_UNSURE = 0.3
-_SACCADE = math.radians(12)
+_SACCADE, _MISS_MEMORY_S = math.radians(12), 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,9 +77,7 @@ class Visitor:
     doubted_since: float | None = None
     unsure: float = 0.0
     """How much of the present look was too doubtful to have started it."""
-    mean_miss: tuple[float, ...] = (0.0, 0.0)
-    misses: int = 0
-    """How many frames of the present look that mean is of."""
+    recent_miss: tuple[float, ...] = (0.0, 0.0)
     rests_until: float = -math.inf
 
     @property
@@ -154,14 +152,13 @@ class Engagement:
         contact = glimpse.contact
         if contact is None or contact < self.config.end_below or visitor is self.served:
             return contact
-        if visitor.looking_since is None:
-            visitor.misses = 0
-        elif math.dist(glimpse.miss, visitor.mean_miss) > _SACCADE:
+        looking = visitor.looking_since is not None
+        if looking and math.dist(glimpse.miss, visitor.recent_miss) > _SACCADE:
             return 0.0
-        visitor.misses += 1
-        visitor.mean_miss = tuple(
-            mean + (new - mean) / visitor.misses
-            for mean, new in zip(visitor.mean_miss, glimpse.miss, strict=True)
+        kept = math.exp((visitor.looked - self._stamp) / _MISS_MEMORY_S) if looking else 0.0
+        visitor.recent_miss = tuple(
+            new + kept * (old - new)
+            for old, new in zip(visitor.recent_miss, glimpse.miss, strict=True)
         )
         return contact
 
