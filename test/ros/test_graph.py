@@ -61,7 +61,7 @@ class FakeDriver:
                 (Image, messages.DEPTH_TOPIC),
             )
         )
-        self._frames = 0
+        self._frames, self.noise = 0, 1  # Without noise, it would seem frozen after some seconds.
 
     def __call__(self):
         self._frames += 1  # Stamps count frames, so that a slow machine opens no gap in them.
@@ -70,7 +70,7 @@ class FakeDriver:
             self._info.publish(info_message(header, self.camera))
         if self.depth is not None:
             self._depth.publish(image_message(header, self.depth))
-        picture = image_message(header, self.rgb)
+        picture = image_message(header, self.rgb ^ (self._frames % 2 * self.noise))
         picture.encoding = self.encoding
         self._colour.publish(picture)
 
@@ -155,6 +155,10 @@ def test_diagnostics_name_each_fault_and_the_node_recovers(watch, studio):
     driver.depth = np.full((100, 100), 800, np.uint16)
     watch.until_said("gaze_node", "aligned to colour", driver)
     driver.depth = np.full((320, 400), 0.75, np.float32)
+    watch.until_said("gaze_node", "OK", driver)
+    driver.noise = 0
+    watch.until_said("gaze_node", "the picture never changes", driver)
+    driver.noise = 1
     watch.until_said("gaze_node", "OK", driver)
     watch.until(lambda: rays[-1].detections[0].results[0].pose.pose.position.z == 0.75, driver)
 

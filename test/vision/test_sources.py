@@ -1,8 +1,10 @@
+import time
 from fractions import Fraction
 from types import SimpleNamespace
 
 import av
 import numpy as np
+import pyrealsense2
 import pytest
 import yaml
 from numpy.testing import assert_allclose, assert_array_equal
@@ -160,7 +162,15 @@ def test_a_rosbag_comes_back_whole_and_a_cut_one_is_refused(tmp_path):
         frames_of(tmp_path / "bag")
 
 
-def test_the_sdk_plays_every_frame_with_depth_aligned_and_in_millimetres(tmp_path):
+def test_the_sdk_plays_every_frame_with_depth_aligned_and_in_millimetres(tmp_path, monkeypatch):
+    start = pyrealsense2.pipeline.start
+
+    def start_on_a_busy_machine(*arguments):
+        profile = start(*arguments)
+        time.sleep(0.4)
+        return profile
+
+    monkeypatch.setattr(pyrealsense2.pipeline, "start", start_on_a_busy_machine)
     camera = Camera(300, 300, 160, 120, 320, 240)
     written = noise_frames(12, camera)
     for frame in written:

@@ -61,13 +61,13 @@ def _frames(rs: Any, request: Any, recording: Path | None) -> Frames:
     pipeline, align = rs.pipeline(), rs.align(rs.stream.color)
     name = str(recording or "realsense")
     try:
+        playback = request.resolve(pipeline).get_device().as_playback() if recording else None
+        if playback:
+            playback.set_real_time(False)  # Before it starts, or it drops what we are too slow for.
         profile = pipeline.start(request)
         try:
             if not any(s.stream_type() == rs.stream.color for s in profile.get_streams()):
                 raise InputError(f"{name} has no colour stream: record it again with RGB on")
-            playback = profile.get_device().as_playback() if recording else None
-            if playback:
-                playback.set_real_time(False)  # Or it drops what we are too slow for.
             clock, counter, last = DeviceClock(), itertools.count(), None
             while frameset := _next_frameset(rs, pipeline, playback):
                 colour = frameset.get_color_frame()
