@@ -63,11 +63,15 @@ def _frames(rs: Any, request: Any, recording: Path | None) -> Frames:
     try:
         playback = request.resolve(pipeline).get_device().as_playback() if recording else None
         if playback:
-            playback.set_real_time(False)  # Before it starts, or it drops what we are too slow for.
+            playback.pause()  # Or it plays as soon as the first of its streams has started.
         profile = pipeline.start(request)
         try:
             if not any(s.stream_type() == rs.stream.color for s in profile.get_streams()):
                 raise InputError(f"{name} has no colour stream: record it again with RGB on")
+            if playback:
+                # Real time drops what we are too slow for, but without it `resume` can deadlock.
+                playback.resume()
+                playback.set_real_time(False)
             clock, counter, last = DeviceClock(), itertools.count(), None
             while frameset := _next_frameset(rs, pipeline, playback):
                 colour = frameset.get_color_frame()
