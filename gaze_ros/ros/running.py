@@ -82,4 +82,6 @@ def run(make_node: Callable[[], Node]) -> None:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
+        # An exiting interpreter drops our handler, and Ctrl-C would then make this a crash.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         rclpy.try_shutdown()

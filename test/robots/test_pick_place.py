@@ -113,6 +113,16 @@ def test_a_reflex_from_an_unknown_obstacle():
         cell.machine.reset()
 
 
+@pytest.mark.parametrize("answer", [Result.REFUSED, Result.FAILED])
+def test_a_reflex_is_named_though_its_goal_ends_before_the_arm_reports_it(answer):
+    cell = picking("approaching")
+    cell.franka.follow = lambda _, done: done(answer, "")
+    while cell.machine.state in STEPS:
+        cell.tick()
+    cell.franka.reflex = True
+    assert_stays(cell, "reflex")
+
+
 def test_a_reflex_latches_after_the_arm_has_recovered():
     cell = picking("carrying")
     cell.franka.reflex = True

@@ -114,7 +114,9 @@ def test_picks(template):
             arm.may_move &= machine.state in STEPS
             if event in ("stop", "reflex") or (event == "silence" and was_moving):
                 assert machine.state in LATCHED, seed
-            if before in LATCHED and event != "reset":
+            if before in ("motion_failed", "goal_refused") and event == "reflex":
+                assert machine.state == "reflex", seed
+            elif before in LATCHED and event != "reset":
                 assert machine.state == before, seed
             if before in STEPS and machine.state in LATCHED:
                 assert arm.halted, seed

@@ -71,4 +71,4 @@ class Watch:
 def watch():
     with local_graph() as graph:
         yield Watch(graph)
-    assert all(process.returncode in (0, 2) for process in graph.processes)
+    assert not [(p.args[2], p.returncode) for p in graph.processes if p.returncode not in (0, 2)]

@@ -153,8 +153,8 @@ def test_a_bag_of_peppers_own_camera_on_its_turning_head(watch, studio, tmp_path
     )
     list(map(watch.graph.run, nodes))
     watch.until(lambda: all(watch.status(f"{node.node}_node")["message"] for node in nodes))
-    watch.graph.run(player)
-    watch.until(lambda: said)
+    playing = watch.graph.run(player)
+    watch.until(lambda: said and playing.poll() is not None)
     assert said[0].data.startswith("Hello") and 101.4 <= changes(engaged)[0][0] < 103
 
 

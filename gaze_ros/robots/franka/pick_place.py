@@ -85,6 +85,9 @@ class PickPlace:
         self._not_before = min(self._not_before, now)  # The clock may have been set back.
         if self.state in LATCHED:
             self._keep_halting()
+            # A reflex's aborted or refused goal can arrive before the state that names it.
+            if self.state in ("motion_failed", "goal_refused") and measured and measured.fault:
+                self.state, self.detail = "reflex", measured.fault
         elif self.config.motion and measured and measured.fault:
             self._latch("reflex", measured.fault)
         elif self.state != IDLE:
