@@ -61,10 +61,11 @@ class AttentionNode(LeanNode):
         header, stamp = message.header, seconds(message.header)
         check_fresh(self, stamp, _RAYS_FRESH_S)
         room_from_head, head_from_sensor = self._locate(header)
+        rays = rays_of(message, head_from_sensor)
         facings = self._frames.facings(message, head_from_sensor)
         glimpses = [
             glimpse_of(ray, self._face, self._config.face_radius, facings.get(ray.id))
-            for ray in rays_of(message, head_from_sensor)
+            for ray in rays
         ]
         in_room = [replace(seen, eyes=moved(room_from_head, seen.eyes)) for seen in glimpses]
         self._engagement.update(stamp, in_room)
