@@ -56,7 +56,7 @@ def test_hands_free_rates_are_reported(cli):
 
 def test_rendered_visitors_are_greeted_for_a_long_look_only(cli):
     (looks,) = cli("encounters", "--rates", 10, "--looks", 6, "--seed", 1, "--json").json
-    assert looks["on_time"] > 0.8 and abs(looks["median_delay_s"]) < 0.2
+    assert looks["on_time"] == 1 and abs(looks["median_delay_s"]) < 0.2
     (idle,) = cli("encounters", "--rates", 10, "--idle-minutes", 0.3, "--json").json
     assert idle["greeted"] == 0
     assert cli("encounters", "--distances", 100).refused("--distances")
